@@ -10,9 +10,10 @@ from faultcast.source.results import FileMetrics, packed, unpacked
 from faultcast.source.selection import MAX_BYTES, TOO_LARGE, Selection, Skipped, why_machine_made
 from faultcast.source.workers import TASK_BYTES, spread
 from faultcast.support.cache import Cache
+from faultcast.support.decoding import as_utf8
 from faultcast.support.progress import tracked
 
-EXTRACTOR_VERSION = 3
+EXTRACTOR_VERSION = 4
 """Raise it with every change to a result, a new release of a grammar included."""
 FILES_PER_WRITE = 1000
 
@@ -83,7 +84,6 @@ def _measure_task(task: list[_Job]) -> list[bytes]:
 
 def _outcome(job: _Job) -> FileMetrics | str:
     from faultcast.source.measure import measure
-    from faultcast.source.parsing import as_utf8
 
     if len(job.content) > MAX_BYTES:
         return TOO_LARGE

@@ -10,9 +10,10 @@ from faultcast.source.flow.complexity import Complexity, complexity
 from faultcast.source.grammar import grammar_of
 from faultcast.source.lines import line_counts, line_kinds
 from faultcast.source.names import Declared, declared_in, text_of
-from faultcast.source.parsing import as_utf8, error_report, language_of, parse
+from faultcast.source.parsing import error_report, language_of, parse
 from faultcast.source.results import FileMetrics, FunctionMetrics, Metrics
 from faultcast.source.walker import Unit, Walker
+from faultcast.support.decoding import as_utf8
 
 MAX_FUNCTION_DEPTH = 50
 
@@ -30,7 +31,7 @@ class _Function(NamedTuple):
 
 def measure(content: bytes, path: str) -> FileMetrics:
     """Measure a file and each of its functions. Only the ending of `path` matters."""
-    source = as_utf8(content)
+    source = as_utf8(content).replace(b"\r\n", b"\n")
     language = language_of(path, source)
     if language is None:
         metrics = Metrics._make((*line_counts(line_kinds(source, [])), *Complexity(), 0, 0, 0, 0, 0))

@@ -1,6 +1,5 @@
 """From a file's bytes to a syntax tree, and an account of what the tree leaves out."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,15 +26,6 @@ class Parsed:
     """The text that the tree's positions refer to. Its lines are those of the file."""
     hidden_comments: list[tuple[int, int]]
     skipped: list[str]
-
-
-def as_utf8(content: bytes) -> bytes:
-    """The parser reads any encoding that extends ASCII, so only a byte-order mark calls for work."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        content = content.decode("utf-16", "replace").encode()
-    if b"\r" in content:  # As in git, a lone one ends no line, unless nothing else does.
-        content = content.replace(b"\r\n" if b"\n" in content else b"\r", b"\n")
-    return content.removeprefix(codecs.BOM_UTF8)
 
 
 def language_of(path: str, source: bytes) -> str | None:
