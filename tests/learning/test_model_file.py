@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from faultcast import InputError, load_model
-from faultcast.learning import model_file
+from faultcast import InputError, load_model, read_table, train
+from faultcast.learning import archive
 from tests.helpers.tables import modules
 
 FIXTURES = Path(__file__).with_name("saved")
@@ -19,21 +19,21 @@ SAMPLE = FIXTURES / "1" / "tan.fcm"
 
 
 def members_of(path):
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path) as file:
+        return {name: file.read(name) for name in file.namelist()}
 
 
 def rewritten(members, path, *, sign=False):
     if sign:
         del members["sha256"]
-        members["sha256"] = model_file._checksum(members)
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        members["sha256"] = archive._checksum(members)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as file:
         for name, content in members.items():
-            archive.writestr(name, content)
+            file.writestr(name, content)
     return path
 
 
-@pytest.mark.parametrize("version", range(1, model_file.VERSION + 1))
+@pytest.mark.parametrize("version", range(1, archive.VERSION + 1))
 def test_files_of_every_version_open_whole(version):
     expected = json.loads((FIXTURES / str(version) / "expected.json").read_text())
     for name, known in expected["models"].items():
@@ -41,11 +41,40 @@ def test_files_of_every_version_open_whole(version):
         assert model.risk(np.array(expected["rows"], float)) == pytest.approx(known["risk"], rel=1e-5)
         assert (model.threshold, model.columns) == (known["threshold"], modules().columns)
         assert model.about["rows"] == 60
+        assert model.level == known.get("level")
+
+
+@pytest.mark.parametrize(
+    ("names", "level"),
+    [
+        (("lines", "max_complexity"), "file"),
+        (("lines", "depth"), "function"),
+        (("lines_added", "code_written"), "commit"),
+    ],
+)
+def test_version_1_gets_its_level_from_its_columns_and_version_2_does_not(tmp_path, names, level):
+    for version, expected in (("1", level), ("2", None)):
+        members = members_of(FIXTURES / version / "size.fcm")
+        manifest = json.loads(members["manifest.json"])
+        manifest["model"]["fields"]["columns"][:2] = names
+        members["manifest.json"] = json.dumps(manifest).encode()
+        assert load_model(rewritten(members, tmp_path / "m.fcm", sign=True)).level == expected
+
+
+@pytest.mark.parametrize(("values", "level"), [(["passage"], "passage"), (["file", "commit"], None), (["high"], None)])
+def test_a_constant_level_column_reaches_the_model_file(tmp_path, values, level):
+    rows = [f"{values[row % len(values)]},{row % 7},{row % 5},{row % 3 == 0}" for row in range(60)]
+    (data := tmp_path / "rows.csv").write_text("\n".join(["level,lines,depth,bug", *rows]))
+    table = read_table(read_table(data), ignore=["depth"])
+    assert (table.level, "level" in table.columns) == (level, len(values) > 1)
+    assert ("level" in table.identifiers) == (values == ["high"])
+    train(table, "logistic", output=tmp_path / "m.fcm")
+    assert load_model(tmp_path / "m.fcm").level == level
 
 
 def test_the_fixtures_hold_every_kind_of_part():
     manifests = b"".join(members_of(path)["manifest.json"] for path in FIXTURES.glob("*/*.fcm")).decode()
-    assert [part for part in model_file.PARTS if f'"part": "{part}"' not in manifests] == []
+    assert [part for part in archive.PARTS if f'"part": "{part}"' not in manifests] == []
 
 
 @given(st.integers(0, 10**6), st.integers(1, 255), st.booleans())
@@ -88,7 +117,7 @@ def test_a_pickled_array_is_refused(tmp_path):
 
 @pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_MANIFEST_BYTES"])
 def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch, limit):
-    monkeypatch.setattr(model_file, limit, 100)
+    monkeypatch.setattr(archive, limit, 100)
     with pytest.raises(InputError, match="may unpack to at most"):
         load_model(SAMPLE)
 
@@ -124,7 +153,9 @@ def test_arrays_that_do_not_fit_together_are_refused(tmp_path, model, field, cha
         load_model(rewritten(members, tmp_path / "model.fcm", sign=True))
 
 
-@pytest.mark.parametrize(("field", "value"), [("name", 1), ("base_rate", "x"), ("about", []), ("columns", [1] * 4)])
+@pytest.mark.parametrize(
+    ("field", "value"), [("name", 1), ("base_rate", "x"), ("about", []), ("columns", []), ("columns", [1] * 4)]
+)
 def test_a_field_of_the_wrong_type_is_refused(tmp_path, field, value):
     members = members_of(SAMPLE)
     manifest = json.loads(members["manifest.json"])

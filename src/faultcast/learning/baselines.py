@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from faultcast.learning.checks import require_numbers, require_positions
 from faultcast.learning.learner import Examples, Fit
 from faultcast.learning.odds import logit
 from faultcast.support.arrays import Floats, Ints
@@ -21,6 +22,10 @@ class BySize:
         sizes = metrics[:, self.column]
         return np.arcsinh(np.where(np.isnan(sizes), self.typical, sizes))  # A logarithm that takes 0.
 
+    def check(self, levels: Ints) -> None:
+        require_positions(len(levels), self.column)
+        require_numbers(self.typical)
+
 
 @dataclass(frozen=True)
 class Constant:
@@ -28,6 +33,9 @@ class Constant:
 
     def score(self, metrics: Floats) -> Floats:
         return np.full(len(metrics), self.log_odds)
+
+    def check(self, levels: Ints) -> None:
+        require_numbers(self.log_odds)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from faultcast.learning.checks import require_floats, require_numbers
 from faultcast.learning.learner import Examples, Fit
 from faultcast.learning.odds import logit, sigmoid
 from faultcast.learning.preparation import Prepared, fit_preparation
@@ -26,6 +27,10 @@ class Linear:
         # Not a matrix product, whose rounding depends on a row's position and would break ties between equal rows.
         scores: Floats = np.einsum("ij,j->i", metrics, self.weights) + self.intercept
         return scores
+
+    def check(self, levels: Ints) -> None:
+        require_floats(self.weights, len(levels))
+        require_numbers(self.intercept)
 
 
 @dataclass(frozen=True)

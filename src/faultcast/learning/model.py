@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 
 from faultcast.features.matching import aligned_metrics
+from faultcast.learning.archive import packed
 from faultcast.learning.calibration import Calibration, fit_calibration
 from faultcast.learning.catalogue import Method
+from faultcast.learning.checks import check_scorer, require, require_floats, require_numbers
 from faultcast.learning.decision import cheapest_threshold, choose_threshold
 from faultcast.learning.learner import Examples, Fit, Scorer
 from faultcast.learning.preparation import Prepared
 from faultcast.support.arrays import Bools, Floats
 from faultcast.support.errors import InputError
-from faultcast.tables.table import Table
+from faultcast.support.files import write_atomically
+from faultcast.tables.table import LEVELS, Table
 
 BACKGROUND_SHARES = np.linspace(0, 1, 101)
 
@@ -34,6 +37,10 @@ class Model:
     base_rate: float
     about: Mapping[str, str | int | float | None] = field(default_factory=dict)
     """What it was trained on."""
+    level: str | None = None
+    """What a row is, if it was trained on a repository: one of `LEVELS`."""
+    missing_shares: Floats | None = None
+    """The share of the training rows in which each column was empty, where that was recorded."""
 
     def metrics_of(self, table: Table) -> Floats:
         """The table's metrics in this model's order, matched by name."""
@@ -69,9 +76,24 @@ class Model:
         return row
 
     def save(self, path: str | Path) -> None:
-        from faultcast.learning.model_file import save_model
+        write_atomically(Path(path), packed(self))
 
-        save_model(self, path)
+    def check(self) -> None:
+        """Raise `ValueError`, or whatever else a wrong type leads to, unless this could have come from a fit."""
+        require(isinstance(self.calibration, Calibration) and isinstance(self.name, str))
+        for names in (self.columns, *self.categories.values()):
+            require(isinstance(names, tuple) and names and all(isinstance(name, str) for name in names))
+        require(self.categories.keys() <= set(self.columns) and self.level in (None, *LEVELS))
+        require(all(isinstance(fact, str | int | float | None) for fact in self.about.values()))
+        require_numbers(self.threshold, self.base_rate, self.calibration.slope, self.calibration.intercept)
+        require(0 <= self.threshold <= 1 and 0 <= self.base_rate <= 1)
+        require_floats(self.background, len(BACKGROUND_SHARES), len(self.columns), gaps=True)
+        require(not (self.background[1:] < self.background[:-1]).any())
+        if self.missing_shares is not None:
+            require_floats(self.missing_shares, len(self.columns))
+        check_scorer(self.scorer, np.array([len(self.categories.get(column, ())) for column in self.columns]))
+        with np.errstate(all="ignore"):
+            require(np.isfinite(self.log_odds(self.background[::10])).all())
 
 
 def fit_model(table: Table, method: Method, *, seed: int = 0, cost_ratio: float | None = None) -> Model:
@@ -94,6 +116,8 @@ def fit_model(table: Table, method: Method, *, seed: int = 0, cost_ratio: float 
         base_rate=defects / len(table),
         about={"table": table.name, "label": table.label_name, "rows": len(table), "defective": defects}
         | {"seed": seed, "cost_ratio": cost_ratio, "last_row_time": _last_time(table)},
+        level=table.level,
+        missing_shares=np.isnan(table.metrics).mean(axis=0),
     )
 
 

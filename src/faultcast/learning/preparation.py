@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from faultcast.learning.checks import check_scorer, require, require_floats, require_integers
 from faultcast.learning.learner import Scorer
 from faultcast.support.arrays import Floats, Ints
 
 QUANTILES = 1000
+MOST_INPUTS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,16 @@ class Preparation:
                 inputs[start] = _uniform(np.where(np.isnan(values), self.means[column], values), self.quantiles[column])
         return np.ascontiguousarray(inputs.T)
 
+    def checked_width(self, levels: Ints) -> int:
+        """Check the arrays, and count the inputs that `apply` gives."""
+        require_integers(self.levels, 0, MOST_INPUTS, len(levels))
+        require(np.array_equal(self.levels, levels))
+        require_floats(self.means, len(levels))
+        require_floats(self.quantiles, len(levels), max(self.quantiles.shape[-1], 2))
+        width = int(np.maximum(levels, 1).sum())
+        require(width <= MOST_INPUTS)
+        return width
+
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
@@ -40,6 +52,10 @@ class Prepared:
 
     def score(self, metrics: Floats) -> Floats:
         return self.scorer.score(self.preparation.apply(metrics))
+
+    def check(self, levels: Ints) -> None:
+        require(isinstance(self.preparation, Preparation))
+        check_scorer(self.scorer, np.zeros(self.preparation.checked_width(levels), int))
 
 
 def fit_preparation(metrics: Floats, levels: Ints) -> Preparation:

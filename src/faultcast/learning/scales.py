@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from faultcast.learning.checks import check_scorer, require, require_floats, require_positions
 from faultcast.learning.learner import Scorer
 from faultcast.learning.preparation import Preparation, column_means, fit_preparation
 from faultcast.support.arrays import Floats, Ints
@@ -29,6 +30,18 @@ class Scales:
         quantiles = self.quantiles.apply(_with_densities(metrics, self.numeric, self.size_column))
         return np.hstack([quantiles, logarithms], dtype=np.float32)
 
+    def checked_width(self, levels: Ints) -> int:
+        """Check the arrays, and count the inputs that `apply` gives."""
+        numeric = np.flatnonzero(levels == 0)
+        require(np.array_equal(self.numeric, numeric) and isinstance(self.quantiles, Preparation))
+        require_floats(self.log_means, len(numeric))
+        require_floats(self.log_spreads, len(numeric))
+        require((self.log_spreads > 0).all())
+        if self.size_column is not None:
+            require_positions(len(levels), self.size_column)
+            levels = np.pad(levels, (0, len(numeric) - 1))
+        return self.quantiles.checked_width(levels) + len(numeric)
+
 
 @dataclass(frozen=True, eq=False)
 class Scaled:
@@ -39,6 +52,10 @@ class Scaled:
 
     def score(self, metrics: Floats) -> Floats:
         return self.scorer.score(self.scales.apply(metrics))
+
+    def check(self, levels: Ints) -> None:
+        require(isinstance(self.scales, Scales))
+        check_scorer(self.scorer, np.zeros(self.scales.checked_width(levels), int))
 
 
 def fit_scales(metrics: Floats, levels: Ints, size_column: int | None) -> Scales:

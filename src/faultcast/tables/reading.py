@@ -95,7 +95,7 @@ def _read_again(table: Table, roles: Roles, *, need_label: bool) -> Table:
     kept = {name: getattr(table, name) for name in untouched if same_rows and getattr(table, name) is not None}
     size_column = table.size_column if table.size_column in again.columns else again.size_column
     left_out = {**again.left_out, **table.left_out}
-    return replace(again, size_column=size_column, left_out=left_out, notes=table.notes, **kept)
+    return replace(again, size_column=size_column, left_out=left_out, notes=table.notes, level=table.level, **kept)
 
 
 def _label_name(table: Table) -> str:

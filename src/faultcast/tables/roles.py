@@ -18,10 +18,11 @@ from faultcast.tables.effort import as_effort, with_size
 from faultcast.tables.labels import choose_label, defect_counts, defects_of
 from faultcast.tables.names import Kind, first_with_key, listed, words_of
 from faultcast.tables.numbers import numbers_of, with_decimal_mark
-from faultcast.tables.table import Table
+from faultcast.tables.table import LEVELS, Table
 
 IGNORED = "ignored on request"
 LABEL = "the label"
+LEVEL = "the level"
 TIME_KEYS = ("date", "time", "timestamp", "datetime", "commitdate", "committime", "authordate", "authortime")
 LABEL_TIME_KEYS = ("labeldate", "labeltime")
 # Dates of later events, and parts of dates, do not say when a row was measured.
@@ -61,8 +62,10 @@ def table_of(name: str, cells: Cells, asked: Roles, *, need_label: bool) -> Tabl
     roles = asked.found_in(cells, need_label=need_label)
     cells, label_name, defects = _labelled(cells, roles) if need_label else _labelled_if_possible(cells, roles)
     label = None if defects is None else defects > 0
-    columns = sort_columns(cells, _settled(roles, label_name), roles.metrics, label if need_label else None)
-    left_out = {column: why for column, why in columns.left_out.items() if why != LABEL}
+    level_column, level = _level(cells)
+    settled = _settled(roles, label_name, level_column)
+    columns = sort_columns(cells, settled, roles.metrics, label if need_label else None)
+    left_out = {column: why for column, why in columns.left_out.items() if why not in (LABEL, LEVEL)}
     if not columns.names and not asked.metrics:
         reasons = listed([f"{column} ({why})" for column, why in columns.left_out.items()])
         raise InputError(f"{cells.source} has no metrics; its columns are: {reasons}")
@@ -78,13 +81,21 @@ def table_of(name: str, cells: Cells, asked: Roles, *, need_label: bool) -> Tabl
         group=None if roles.group is None else _groups(cells, roles.group),
         left_out=left_out,
         notes=cells.notes,
+        level=level,
     )
     return _with_times(_with_effort(table, cells, roles.effort), cells, roles)
 
 
-def _settled(roles: Roles, label: str | None) -> dict[str, str]:
+def _level(cells: Cells) -> tuple[str | None, str | None]:
+    """The column in which an exported table says what its rows are, and what it says."""
+    if (column := cells.find("level")) and cells.text(column)[0] in LEVELS and cells.text(column).n_unique() == 1:
+        return column, cells.text(column)[0]
+    return None, None
+
+
+def _settled(roles: Roles, label: str | None, level: str | None) -> dict[str, str]:
     reasons: dict[str | None, str] = dict.fromkeys(roles.ignore, IGNORED)
-    reasons |= {roles.group: Kind.NAME, roles.time: Kind.DATE, roles.label_time: Kind.DATE, label: LABEL}
+    reasons |= {level: LEVEL, roles.group: Kind.NAME, roles.time: Kind.DATE, roles.label_time: Kind.DATE, label: LABEL}
     return {column: why for column, why in reasons.items() if column is not None}
 
 

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from faultcast.support.arrays import Bools, Floats, Ints
 
+LEVELS = ("file", "function", "passage", "commit")
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -42,6 +44,8 @@ class Table:
     """Columns that are not metrics, each with the reason."""
     notes: tuple[str, ...] = ()
     """What else a user should know about how the table was read."""
+    level: str | None = None
+    """What a row is, if the table was made from a repository: one of `LEVELS`."""
 
     def __len__(self) -> int:
         return len(self.metrics)

@@ -7,7 +7,14 @@ import numpy as np
 
 from faultcast.learning.bayes.counts import cell_numbers
 from faultcast.learning.bayes.discretize import to_bins
+from faultcast.learning.bayes.graph import parents_first
 from faultcast.learning.bayes.inference import log_likelihood
+from faultcast.learning.checks import (
+    require,
+    require_floats,
+    require_integers,
+    require_positions,
+)
 from faultcast.support.arrays import Floats, Ints
 
 ROWS_AT_ONCE = 2**14
@@ -32,6 +39,20 @@ class BayesNet:
     def score(self, metrics: Floats) -> Floats:
         """Give each row's log-odds of a defect."""
         return self.log_odds(self.bins(metrics))
+
+    def check(self, levels: Ints) -> None:
+        require(np.array_equal(self.levels, levels) and self.missing in ("sum", "mode"))
+        for cuts in self.cuts:
+            require_floats(cuts, len(cuts))
+            require((cuts[1:] > cuts[:-1]).all())
+        sizes = [*(count or len(cuts) + 1 for count, cuts in zip(levels.tolist(), self.cuts, strict=True)), 2]
+        require_integers(self.modes, 0, np.array(sizes[:-1]), len(levels))
+        for parents, table, size in zip(self.parents, self.tables, sizes, strict=True):
+            require(len(set(parents)) == len(parents))
+            require_positions(len(sizes), *parents)
+            require_floats(table, *(sizes[parent] for parent in parents), size)
+            require((table > 0).all() and np.allclose(table.sum(axis=-1), 1))
+        parents_first(self.parents)
 
     def bins(self, metrics: Floats) -> Ints:
         """Metrics by rows, and negative where a value is missing."""

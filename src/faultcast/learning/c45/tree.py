@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from faultcast.learning.checks import require, require_floats, require_integers
 from faultcast.learning.odds import logit
 from faultcast.support.arrays import Floats, Ints
 
 MOST_DEPTH = 200
 ROWS_AT_ONCE = 2**13
 PURE_LEAF_MARGIN = 1e-6
+ROUNDING = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,19 @@ class Tree:
     def score(self, metrics: Floats) -> Floats:
         """Give each row's log-odds of a defect."""
         return logit(self.predict(metrics), PURE_LEAF_MARGIN)
+
+    def check(self, levels: Ints) -> None:
+        nodes = len(self.branches)
+        require_integers(self.branches, 0, nodes, nodes)
+        require_integers(self.column, -1, len(levels), nodes)
+        require_floats(self.threshold, nodes, gaps=True)
+        require_floats(self.counts, nodes, 2)
+        require_floats(self.probability, nodes)
+        require(self.branches.sum() == nodes - 1 and (self.counts >= 0).all())
+        require(((self.probability >= 0) & (self.probability <= 1)).all())
+        sizes, inner = self.counts.sum(axis=1), self.branches > 0
+        below = np.bincount(np.arange(nodes).repeat(self.branches), sizes[1:], nodes)
+        require((sizes[inner] > 0).all() and (below <= sizes * (1 + ROUNDING)).all())
 
     def predict(self, metrics: Floats) -> Floats:
         """Give the probability at each row's leaf. A missing value takes every branch, by their training weights."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from faultcast.learning.checks import require_floats
 from faultcast.support.arrays import Bools, Floats, Ints
 
 BATCH_ROWS = 128
@@ -33,6 +34,12 @@ class Networks:
     def score(self, metrics: Floats) -> Floats:
         blocks = np.array_split(metrics.astype(np.float64), 1 + len(metrics) // SCORING_ROWS)
         return np.concatenate([self.forward(block)[1].mean(axis=0)[:, 0] for block in blocks])
+
+    def check(self, levels: Ints) -> None:
+        members, _, units = self.hidden_weights.shape
+        shapes = ((len(levels), units), (1, units), (units, 1), (1, 1))
+        for array, shape in zip(self.arrays(), shapes, strict=True):
+            require_floats(array, max(members, 1), *shape)
 
     def arrays(self) -> tuple[Floats, Floats, Floats, Floats]:
         return self.hidden_weights, self.hidden_bias, self.output_weights, self.output_bias

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from faultcast.learning.checks import require, require_floats, require_integers
 from faultcast.learning.odds import logit
 from faultcast.support.arrays import Bools, Floats, Ints
 
@@ -40,6 +41,21 @@ class Forest:
         blocks = np.array_split(metrics, 1 + len(metrics) * len(self.roots) // WALKS_AT_ONCE)
         totals = np.concatenate([self.value[self._leaves(block)].sum(axis=1) for block in blocks])
         return logit(totals / len(self.roots), VOTE_MARGIN) if self.votes else totals
+
+    def check(self, levels: Ints) -> None:
+        nodes = len(self.column)
+        require_integers(self.column, -1, len(levels), nodes)
+        require_integers(self.roots, 0, nodes, max(len(self.roots), 1))
+        require_integers(self.children, -1, nodes, nodes, 2)
+        require_floats(self.threshold, nodes)
+        require_floats(self.value, nodes)
+        inner = np.flatnonzero(self.column >= 0)
+        children = self.children[inner]
+        # No tree loops, and none shares a node, so a row's walks take no more steps than there are nodes.
+        require((children > inner[:, None]).all() and np.bincount(np.append(self.roots, children)).max() == 1)
+        if self.votes:
+            leaves = np.where(self.column < 0, self.value, 0)
+            require((leaves >= 0).all() and np.maximum.reduceat(leaves, self.roots).mean() <= 1 + VOTE_MARGIN / 2)
 
     def _leaves(self, inputs: Floats) -> Ints:
         """Rows by trees. Every row walks every tree at once, a level at a time."""
