@@ -81,3 +81,24 @@ def test_a_full_disk_costs_the_cache_or_is_named(repos):
 @pytest.mark.parametrize("closing", [">&-", "2>&-"])
 def test_a_closed_stream_is_no_error(closing):
     assert in_shell(f"'{PROGRAM}' cache {closing}").returncode == 0
+
+
+@pytest.mark.parametrize("command", [["scan"], ["metrics"], ["origins", "HEAD"], ["cache"]])
+@pytest.mark.parametrize("name", ["main.py", "faultcast.toml", "package.json", ".mailmap", "run", "link.json"])
+def test_output_never_replaces_source_or_settings(faultcast, tmp_path, monkeypatch, command, name):
+    files = {"main.py": "x = 1\n", "faultcast.toml": "", "package.json": "{}", ".mailmap": "", "run": "#!/bin/sh\n"}
+    RepositoryBuilder(tmp_path).commit("Start", files)
+    (tmp_path / "link.json").symlink_to("main.py")
+    monkeypatch.chdir(tmp_path)
+    assert faultcast(*command, "-o", name).code == 2
+    assert {name: (tmp_path / name).read_text() for name in files} == files
+
+
+def test_two_outputs_cannot_name_one_file(faultcast, repos, tmp_path):
+    run = faultcast("backtest", repos[0], "-o", tmp_path / "a.csv", "--predictions", tmp_path / "." / "a.csv")
+    assert (run.code, "same file" in run.err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_unbuffered_output_that_is_cut_short_is_an_error(repos, tmp_path):
+    run = in_shell(f"ulimit -f 1; PYTHONUNBUFFERED=1 '{PROGRAM}' scan '{repos[0]}' --format=json >'{tmp_path}/out'")
+    assert (run.returncode, "too large" in run.stderr) == (2, True)

@@ -1,6 +1,7 @@
 """Sending a result to standard output or a file, and remarks to standard error."""
 
 import os
+import select
 import shutil
 import sys
 from pathlib import Path
@@ -25,20 +26,29 @@ def emit(view: View, format: str | None, output: Path | None, top: int | None = 
     if output:
         write_atomically(output, render(view, format, top=top))
     elif not sys.stdout.isatty():
-        sys.stdout.buffer.write(render(view, format, top=top))
+        write_out(render(view, format, top=top))
     elif format == "parquet":
         raise InputError("Parquet is binary; name a file with --output")
     else:
         styled = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         text = render(view, format, top=top, width=shutil.get_terminal_size().columns, styled=styled).decode()
-        sys.stdout.write(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+        write_out(text.encode(sys.stdout.encoding, "replace"))
     sys.stdout.flush()
 
 
-def protect_inputs(output: Path | None, *inputs: Path | str | None) -> None:
-    """Refuse, before any work, an output that has no folder or would replace one of the command's own inputs."""
-    if output and not output.parent.is_dir():
-        raise InputError(f"cannot write {output}: there is no folder {output.parent}")
-    for path in (Path(name) for name in inputs if name):
-        if output and output.exists() and path.exists() and output.samefile(path):
-            raise InputError(f"{output} is also an input; write the result to another file")
+def protect_inputs(outputs: Path | tuple[Path | None, ...] | None, *inputs: Path | str | None) -> None:
+    """Refuse, before any work, outputs that would replace an input, source code, settings or each other."""
+    if outputs:
+        from faultcast.report.destinations import check_outputs
+
+        check_outputs(outputs if isinstance(outputs, tuple) else [outputs], inputs)
+
+
+def write_out(content: bytes) -> None:
+    """Unbuffered output may take only a part at a time."""
+    rest = memoryview(content)
+    while rest:
+        written = sys.stdout.buffer.write(rest)
+        if written is None:  # A pipe that does not block is full.
+            select.select([], [sys.stdout], [])
+        rest = rest[written or 0 :]

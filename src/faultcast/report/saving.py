@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from faultcast.evaluation.papers.reproduction import Reproduction
+from faultcast.report.destinations import check_outputs
 from faultcast.report.document import View
 from faultcast.report.render import chosen_format, render, write_figures, write_table
 from faultcast.report.views.backtest import BacktestView
@@ -52,6 +53,7 @@ _VIEWS: dict[type, Any] = {
 
 def save(result: Any, path: str | Path, *, format: str | None = None, top: int | None = None) -> None:
     """Write a result, or a dictionary of columns, in the format that `format` or else the file's ending names."""
+    check_outputs([Path(path)])
     if isinstance(result, Mapping):
         write_table(result, Path(path), format)
     else:

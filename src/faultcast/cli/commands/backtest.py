@@ -54,8 +54,7 @@ def backtest(
     from faultcast.report.views.backtest import BacktestView
     from faultcast.workflows.backtest import backtest
 
-    for destination in (output, predictions):
-        protect_inputs(destination, bug_ids, *model or ())
+    protect_inputs((output, predictions), bug_ids, *model or ())
     result = backtest(
         repo, at=at, level=level, model=model or (), snapshots=snapshots, fix_pattern=fix_pattern, bug_ids=bug_ids,
         include=include or (), exclude=exclude or (), seed=seed, jobs=jobs, cache=not no_cache,

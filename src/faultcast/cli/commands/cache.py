@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from faultcast.cli.options import FORMAT, Output
-from faultcast.cli.output import emit
+from faultcast.cli.output import emit, protect_inputs
 
 
 def cache(
@@ -22,4 +22,5 @@ def cache(
     from faultcast.report.views.cache import CacheView
     from faultcast.workflows.cache import cache
 
+    protect_inputs(output)
     emit(CacheView(cache(clear=clear)), format, output)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from faultcast.cli.options import FORMAT, Jobs, NoCache, Output, Top
-from faultcast.cli.output import emit
+from faultcast.cli.output import emit, protect_inputs
 
 Format = Literal["table", "json", "csv", "markdown", "html"]
 
@@ -36,5 +36,6 @@ def origins(
     from faultcast.report.views.origins import OriginsView
     from faultcast.workflows import origins as workflow
 
+    protect_inputs(output)
     result = workflow.origins(fixes, repo, trailers=not no_trailers, jobs=jobs, cache=not no_cache)
     emit(OriginsView(result), format, output, top)
