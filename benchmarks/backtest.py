@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.timing import FAULTCAST, time_command
 from faultcast import backtest
 from faultcast.evaluation.walk_forward import judge_over_time
-from faultcast.workflows.backtest import units_of
+from faultcast.workflows.backtest.workflow import units_of
 
 RANKINGS = (
     "pallets/flask",

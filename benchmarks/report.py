@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from faultcast import scan
 from faultcast.report.render import render
-from faultcast.report.views.scan import ScanView
+from faultcast.report.views.scan.view import ScanView
 from tests.helpers.pages import watched_page, wide_repository
 
 FILES, FUNCTIONS_EACH = (2_000, 20_000), 10

@@ -16,9 +16,9 @@ from faultcast.features.code import Reading
 from faultcast.git.commits import read_commits
 from faultcast.history.fixes.detector import fix_detector
 from faultcast.history.main_line import read_main_line
+from faultcast.prediction.adaptation import adapted_risks
+from faultcast.prediction.change_risk import CHANGE_MODEL
 from faultcast.support.days import DAY
-from faultcast.workflows.scoring.change_risk import CHANGE_MODEL
-from faultcast.workflows.scoring.own_record import adapted_risks
 from training.blend import fit_blend
 from training.corpus import TRAINING, open_clone
 from training.named_origins import named_origins

@@ -105,7 +105,7 @@ def fit_diffs(repositories, newest, detector):
     )
     chosen = counts.product_files > 0
     clues = {name: values[chosen] for name, values in diff_clues(counts).items() if name != "always"}
-    scores, labels = detector.message_scores(messages)[chosen], np.array(labels)[chosen]
+    scores, labels = detector.message_scores(messages)[chosen], np.array(labels)[chosen, 0]
     inputs = np.column_stack([*clues.values(), scores])
     model = logistic().fit(inputs, labels)
     weights = model.coef_[0][:-1]
@@ -121,7 +121,7 @@ def logistic():
 
 
 def report(name, detector, rows):
-    found = detector.is_fix(detector.probabilities(detector.message_scores([row["message"] for row in rows])))
+    found = detector.is_fix(detector.message_probabilities([row["message"] for row in rows]))
     labels = [row["is_fix"] == "1" for row in rows]
     precision, recall, f1, _ = precision_recall_fscore_support(labels, found, average="binary")
     print(f"{name}, left out: {len(rows)} messages, precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}")

@@ -20,7 +20,7 @@ def named_origins(repository):
     known = {commit.id[:7]: commit for commit in commits}
     known |= {f"#{found[1]}": commit for commit in commits if (found := PULL_REQUEST.search(subject(commit)))}
     detector = fix_detector()
-    is_fix = detector.is_fix(detector.probabilities(detector.message_scores([commit.message for commit in commits])))
+    is_fix = detector.is_fix(detector.message_probabilities([commit.message for commit in commits]))
     named = {
         fix: origins
         for fix, verdict in zip(commits, is_fix, strict=True)

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from faultcast.evaluation.measures import calibration_error, effort_measures, ranking_measures
 from faultcast.features.snapshots.snapshot import Evidence
-from faultcast.workflows.scoring.forecast import adapted, completed, expected_fixes, shipped_path
+from faultcast.prediction.forecast import adapted, completed, expected_fixes, shipped_path
 from training.blend import fit_blend
 from training.corpus import TRAINING, open_clone
 from training.scan_examples import LEVELS, pasts_of

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from faultcast.support.errors import InputError as InputError
     from faultcast.tables.reading import read_table as read_table
     from faultcast.tables.table import Table as Table
-    from faultcast.workflows.backtest import backtest as backtest
+    from faultcast.workflows.backtest.workflow import backtest as backtest
     from faultcast.workflows.dataset import dataset as dataset
     from faultcast.workflows.evaluate import evaluate as evaluate
     from faultcast.workflows.explain import explain as explain
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from faultcast.workflows.origins import origins as origins
     from faultcast.workflows.predict import predict as predict
     from faultcast.workflows.reproduce import reproduce as reproduce
-    from faultcast.workflows.review import review as review
-    from faultcast.workflows.scan import scan as scan
+    from faultcast.workflows.review.workflow import review as review
+    from faultcast.workflows.scan.workflow import scan as scan
     from faultcast.workflows.train import train as train
 
 # Each name is imported on first use, because scikit-learn alone takes over a second to load.
@@ -41,11 +41,11 @@ _HOMES = {
     "save": "report.saving",
     "save_figures": "report.saving",
     "metrics": "workflows.metrics",
-    "scan": "workflows.scan",
-    "backtest": "workflows.backtest",
+    "scan": "workflows.scan.workflow",
+    "backtest": "workflows.backtest.workflow",
     "dataset": "workflows.dataset",
     "origins": "workflows.origins",
-    "review": "workflows.review",
+    "review": "workflows.review.workflow",
     "ClusterUnderSampler": "learning.estimators.sampler",
     "ClusterSampledNetwork": "learning.estimators.network",
     "MDLPDiscretizer": "learning.estimators.discretizer",

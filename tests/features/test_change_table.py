@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from faultcast import dataset, read_table, review
 from faultcast.features.changes.columns import _Tally
-from faultcast.workflows.scoring.change_risk import shipped_change_model
+from faultcast.prediction.change_risk import shipped_change_model
 from tests.helpers.repositories import DAY, START, RepositoryBuilder
 
 

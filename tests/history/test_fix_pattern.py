@@ -49,4 +49,4 @@ def test_a_pattern_means_what_it_means_to_python(pattern, messages):
 
 def test_nested_repeats_do_not_hang():
     scores = fix_detector("^(a+)+$").message_scores(["a" * 5000 + "!", "aaa"])
-    assert (scores > 0).tolist() == [False, True]
+    assert (scores[:, 0] > 0).tolist() == [False, True]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
-from faultcast.history.fixes.detector import fix_detector
+from faultcast.history.fixes.detector import CommitClues, fix_detector
 from faultcast.history.fixes.footprint import footprints
 from faultcast.history.fixes.references import References, references
 from faultcast.history.fixes.tracker import mentioned_ids, read_bug_ids
@@ -19,7 +19,10 @@ def is_fix(message, paths=None, detector=None):
     detector = detector or fix_detector()
     numbers = np.arange(len(paths or ()))
     files = paths and footprints(paths, path=numbers, commit=numbers * 0, is_new=numbers < 0, count=1)
-    return bool(detector.is_fix(detector.probabilities(detector.message_scores([message]), files))[0])
+    if files is None:
+        return bool(detector.is_fix(detector.message_probabilities([message]))[0])
+    clues = CommitClues(detector.message_scores([message]), np.full((1, 1), np.nan), files, np.array([-1]), np.ones(1))
+    return bool(detector.is_fix(detector.probabilities(clues))[0])
 
 
 @pytest.mark.parametrize(
@@ -89,7 +92,7 @@ def test_beats_keywords_on_the_set_left_out_of_fitting():
         rows = [row for row in csv.DictReader(stream) if row["set"] == "amit_validation"]
     messages, labels = [row["message"] for row in rows], [row["is_fix"] == "1" for row in rows]
     detector = fix_detector()
-    found = detector.is_fix(detector.probabilities(detector.message_scores(messages)))
+    found = detector.is_fix(detector.message_probabilities(messages))
     keywords = [bool(re.search(r"\b(fix(e[sd]|ing)?|bugs?|defects?|patch)\b", text, re.I)) for text in messages]
     assert f1_score(labels, found) > max(0.78, f1_score(labels, keywords) + 0.05)
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from faultcast import origins
+from faultcast.history.fragments import without_comments
 from faultcast.history.origins import verdict
-from faultcast.history.origins.code import without_comments
 from tests.helpers.repositories import RepositoryBuilder
 
 START = """\

@@ -7,8 +7,8 @@ import pytest
 from faultcast import scan
 from faultcast.report.document import Figure
 from faultcast.report.formats.images import image_bytes
-from faultcast.report.page.trust import record_blocks, trust_headline
-from faultcast.workflows.scanning.track_record import track_record
+from faultcast.report.views.scan.trust import record_blocks, trust_headline
+from faultcast.workflows.scan.track_record import track_record
 
 
 @pytest.fixture(scope="module")

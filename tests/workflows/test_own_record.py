@@ -5,8 +5,8 @@ import pytest
 from scipy.optimize import minimize
 
 from faultcast import InputError, dataset, review, train
-from faultcast.workflows.scoring import own_record
-from faultcast.workflows.scoring.change_risk import shipped_change_model
+from faultcast.prediction import own_record
+from faultcast.prediction.change_risk import shipped_change_model
 from tests.helpers.repositories import DAY, START, RepositoryBuilder
 
 ROUNDS = 90
@@ -64,7 +64,7 @@ def test_the_fit_agrees_with_a_general_optimiser():
         log_odds = expected + inputs @ weights
         return np.sum(np.logaddexp(0, log_odds) - labels * log_odds) + np.sum((weights / spreads) ** 2) / 2
 
-    found = own_record._likeliest(inputs, expected, labels, spreads)
+    found = own_record._fit_logistic(inputs, expected, labels, spreads)
     np.testing.assert_allclose(found, minimize(loss, np.zeros(3)).x, atol=1e-4)
 
 

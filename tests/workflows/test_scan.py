@@ -14,10 +14,10 @@ from faultcast import InputError, dataset, read_table, scan
 from faultcast.features.snapshots.snapshot import Evidence
 from faultcast.learning.catalogue import LEARNERS
 from faultcast.learning.odds import logit
+from faultcast.prediction.forecast import adapted, shipped_model, shipped_path
 from faultcast.report.render import render
-from faultcast.report.views.scan import ScanView
-from faultcast.workflows.scanning.plan import best_buys, parse_budget
-from faultcast.workflows.scoring.forecast import adapted, shipped_model, shipped_path
+from faultcast.report.views.scan.view import ScanView
+from faultcast.workflows.scan.plan import parse_budget, select_within_budget
 from tests.helpers.repositories import RepositoryBuilder
 
 FILES, LAST_DAY = 12, 600
@@ -80,7 +80,7 @@ def test_a_plan_fills_its_budget_with_the_best_buys(built, faultcast):
 @given(st.lists(st.tuples(st.floats(0, 1), st.integers(1, 50)), min_size=1), st.integers(1, 200))
 def test_a_plan_keeps_to_its_budget_and_leaves_no_room(rows, budget):
     priority, lines = np.array(rows).T
-    chosen = best_buys(priority, lines, budget)
+    chosen = select_within_budget(priority, lines, budget)
     assert 0 <= budget - lines[chosen].sum() < np.delete(lines, chosen).min(initial=np.inf)
 
 

@@ -16,7 +16,7 @@ from faultcast import InputError, evaluate, scan
 from faultcast.evaluation import grid
 from faultcast.support import cluster
 from faultcast.workflows import scan as scanning
-from faultcast.workflows.scanning.several import distinct_names
+from faultcast.workflows.scan.several import distinct_names
 from tests.helpers.repositories import RepositoryBuilder
 from tests.helpers.tables import modules
 

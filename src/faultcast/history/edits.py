@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from faultcast.git.diffs import Diff, FileChange, diff_commits
 from faultcast.git.repository import Repository
 from faultcast.history.chunks import Chunk, Names, cached_chunks, packed_names
+from faultcast.history.fragments import is_import, without_comments
 from faultcast.history.main_line import MainLine
-from faultcast.history.origins.code import is_import, without_comments
 from faultcast.source.conventions import Kind, is_source, kind_of
 from faultcast.source.selection import MAX_BYTES
 from faultcast.support.arrays import Bools

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from faultcast.git.commits import mapped_authors
 from faultcast.git.objects import read_blobs
+from faultcast.history.fixes.detector import CommitClues, diff_scores
 from faultcast.history.fixes.footprint import Footprints, footprints
 from faultcast.history.record import Record
 from faultcast.support.arrays import Bools, Floats, Ints
@@ -90,7 +91,9 @@ def history_at(record: Record, landing: int, tree: Mapping[str, str]) -> History
         | _is_mechanical(commits, shapes)
         | _is_listed_as_formatting(record, commits, tree)
     )
-    probability = record.detector.probabilities(commits["message_score"], shapes) * is_work
+    unread = np.full((len(commits), diff_scores([]).shape[1]), np.nan)
+    clues = CommitClues(commits["message_score"][:, None], unread, shapes, np.full(len(commits), -1), is_work)
+    probability = record.detector.probabilities(clues) * is_work
     claimed = probability.copy()
     probability[_cancelled(commits, record.detector.is_fix(probability))] = 0
     judged = Commits(

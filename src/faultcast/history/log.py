@@ -100,7 +100,7 @@ def _changed_files(repository: Repository, commits: Sequence[str]) -> dict[str, 
 
 def _chunk(landed: Sequence[tuple[int, Commit]], diffs: Mapping[str, Diff], detector: FixDetector) -> Chunk:
     paths, authors = Names(), Names()
-    scores = detector.message_scores([commit.message for _, commit in landed]).tolist()
+    scores = detector.message_scores([commit.message for _, commit in landed])[:, 0].tolist()
     commits = [
         (commit.id, landing, authors[commit.author], score, *_what_it_says(commit))
         for (landing, commit), score in zip(landed, scores, strict=True)

@@ -18,18 +18,18 @@ from faultcast.report.views.prediction import PredictionView
 from faultcast.report.views.reproduction.bayes import BayesView
 from faultcast.report.views.reproduction.undersampling import UndersamplingView
 from faultcast.report.views.review import ReviewView
-from faultcast.report.views.scan import ScanView
+from faultcast.report.views.scan.view import ScanView
 from faultcast.support.errors import InputError
 from faultcast.support.files import write_atomically
 from faultcast.tables.table import Table
-from faultcast.workflows.backtesting.result import Backtest
+from faultcast.workflows.backtest.result import Backtest
 from faultcast.workflows.evaluate import Evaluation
 from faultcast.workflows.explain import Explanation
 from faultcast.workflows.metrics import Measurement
 from faultcast.workflows.origins import Origins
 from faultcast.workflows.predict import Prediction
-from faultcast.workflows.reviewing.result import Review
-from faultcast.workflows.scanning.ranking import Scan
+from faultcast.workflows.review.result import Review
+from faultcast.workflows.scan.ranking import Scan
 
 
 def _dataset_view(table: Table) -> View:

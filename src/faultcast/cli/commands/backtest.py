@@ -52,7 +52,7 @@ def backtest(
         Write what each model said of every row at every date to this CSV or Parquet file.
     """
     from faultcast.report.views.backtest import BacktestView
-    from faultcast.workflows.backtest import backtest
+    from faultcast.workflows.backtest.workflow import backtest
 
     protect_inputs((output, predictions), bug_ids, *model or ())
     result = backtest(

@@ -60,7 +60,7 @@ def review(
         Exit with 1 if a risk is above this, such as 0.3 or 30%.
     """
     from faultcast.report.views.review import ReviewView
-    from faultcast.workflows.review import review
+    from faultcast.workflows.review.workflow import review
 
     gate = Gate(fail_above)
     protect_inputs(output, bug_ids, model)

@@ -58,8 +58,8 @@ def scan(
     fail_above
         Exit with 1 if a risk is above this, such as 0.8 or 80%.
     """
-    from faultcast.report.views.scan import ScanView
-    from faultcast.workflows.scan import scan
+    from faultcast.report.views.scan.view import ScanView
+    from faultcast.workflows.scan.workflow import scan
 
     repos, gate = repos or (Path(),), Gate(fail_above)
     if backtest and len(repos) > 1:
@@ -75,7 +75,7 @@ def scan(
     }  # fmt: skip
     result, record = scan(repos, budget=budget, scheduler=scheduler, settings=settings, **options), None
     if backtest:
-        from faultcast.workflows.scanning.track_record import track_record
+        from faultcast.workflows.scan.track_record import track_record
 
         record = track_record(repos[0], **options | {"at": result.basis.commit})
     emit(ScanView(result, record), format, output, top)

@@ -12,7 +12,7 @@ from faultcast.learning.catalogue import LEARNERS
 from faultcast.source.selection import Selection
 from faultcast.support.errors import InputError
 from faultcast.support.text import suggestion
-from faultcast.workflows.scanning.plan import parse_budget
+from faultcast.workflows.scan.plan import parse_budget
 
 SHARED = ("fix-pattern", "bug-ids", "include", "exclude")
 """These define fixes and which files count, so every command has the same."""

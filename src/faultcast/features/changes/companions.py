@@ -14,7 +14,7 @@ LARGEST_LANDING = 30  # Files that share a larger one do so by chance.
 FEWEST_TIMES, LEAST_SHARE = 4, 0.8
 
 
-class Companion(NamedTuple):
+class CoChange(NamedTuple):
     path: str
     changes_with: str
     together: int
@@ -22,7 +22,7 @@ class Companion(NamedTuple):
     """How many of the latest changes to `changes_with` were looked at."""
 
 
-def missing_companions(history: History, changed: Collection[str], existing: Collection[str]) -> list[Companion]:
+def missing_companions(history: History, changed: Collection[str], existing: Collection[str]) -> list[CoChange]:
     """The most faithful first. Both collections hold paths as they were at the history's end."""
     changes, paths = history.changes, sorted(changed)
     keys = np.unique(pair_keys(history.commits.landing[changes.commit], changes.file)[changes.is_work])
@@ -36,11 +36,11 @@ def missing_companions(history: History, changed: Collection[str], existing: Col
         if len(latest) >= FEWEST_TIMES:
             partners, counts = np.unique(_files_in(latest, landing, file), return_counts=True)
             found += [
-                Companion(path_of[partner], path, count, len(latest))
+                CoChange(path_of[partner], path, count, len(latest))
                 for partner, count in zip(partners.tolist(), counts.tolist(), strict=True)
                 if partner in path_of and count >= max(FEWEST_TIMES, LEAST_SHARE * len(latest))
             ]
-    best: dict[str, Companion] = {}
+    best: dict[str, CoChange] = {}
     for companion in sorted(found, key=lambda each: (-each.together / (each.out_of + 1), each.path)):
         best.setdefault(companion.path, companion)
     return list(best.values())

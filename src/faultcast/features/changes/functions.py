@@ -8,7 +8,7 @@ from faultcast.features.code import Code
 from faultcast.features.snapshots.functions import functions_of
 from faultcast.features.snapshots.snapshot import Snapshot
 from faultcast.git.diffs import FileChange
-from faultcast.history.origins.code import is_import, without_comments
+from faultcast.history.fragments import is_import, without_comments
 from faultcast.source.results import FileMetrics, FunctionMetrics
 from faultcast.support.text import counted
 

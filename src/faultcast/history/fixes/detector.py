@@ -10,12 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
+from faultcast.git.diffs import Diff
 from faultcast.history.fixes.clues import find_clues
 from faultcast.history.fixes.declarations import declared_fix
 from faultcast.history.fixes.footprint import Footprints, diff_evidence
 from faultcast.history.fixes.pattern import search_all
 from faultcast.history.fixes.tracker import mentioned_ids, read_bug_ids
-from faultcast.support.arrays import Bools, Floats
+from faultcast.support.arrays import Bools, Floats, Ints
 from faultcast.support.errors import InputError
 
 VERSION = 1
@@ -34,6 +35,30 @@ class Weights:
     message: Mapping[str, float]
     diff: Mapping[str, float]
     checksum: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class CommitClues:
+    """What is known of each commit of one history, merges included, in landing order."""
+
+    messages: Floats
+    """A row of `message_scores` for each."""
+    diffs: Floats
+    """A row of `diff_scores` for each; NaN for a merge, and for a commit whose lines were not read."""
+    footprints: Footprints
+    merge: Ints
+    """The number of the merge that brought it in, or -1."""
+    is_work: Bools
+
+
+def diff_scores(diffs: Sequence[Diff]) -> Floats:
+    """A row for each diff. Every text file has its hunks, tests and docs too: without context, whitespace included."""
+    return np.zeros((len(diffs), 1))
+
+
+def diff_fingerprint() -> str:
+    """Changes whenever `diff_scores` could."""
+    return str(VERSION)
 
 
 @cache
@@ -60,16 +85,25 @@ class FixDetector:
         return hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
 
     def message_scores(self, messages: Sequence[str]) -> Floats:
-        """Each whole message's log-odds of describing a bug fix. Infinite where the team's own rule decides."""
+        """A row for each message: its log-odds of describing a bug fix. Infinite where the team's own rule decides."""
         if self.pattern or self.bug_ids:
-            return np.where(self._follow_team_rule(messages), np.inf, -np.inf)
-        starts = range(0, len(messages), MESSAGES_AT_ONCE)
-        return np.concatenate([[], *(self._fitted_scores(messages[at : at + MESSAGES_AT_ONCE]) for at in starts)])
+            return np.where(self._follow_team_rule(messages), np.inf, -np.inf)[:, None]
+        parts = (messages[at : at + MESSAGES_AT_ONCE] for at in range(0, len(messages), MESSAGES_AT_ONCE))
+        return np.concatenate([[], *map(self._fitted_scores, parts)])[:, None]
 
-    def probabilities(self, message_scores: Floats, footprints: Footprints | None = None) -> Floats:
-        """The probability that each commit is a bug fix, from its message and, when known, its files."""
-        scores = message_scores if footprints is None else message_scores + diff_evidence(footprints, self.weights.diff)
-        return 0.5 + 0.5 * np.tanh(scores / 2)
+    def message_probabilities(self, messages: Sequence[str]) -> Floats:
+        """The probability that each is that of a bug fix, when nothing else is known."""
+        return 0.5 + 0.5 * np.tanh(self.message_scores(messages)[:, 0] / 2)
+
+    def probabilities(self, clues: CommitClues) -> Floats:
+        """The probability that each commit is a bug fix."""
+        return 0.5 + 0.5 * np.tanh((clues.messages[:, 0] + diff_evidence(clues.footprints, self.weights.diff)) / 2)
+
+    def evidence(
+        self, clues: CommitClues, number: int, message: str, diff: Diff | None, merge_message: str | None
+    ) -> list[str]:
+        """Why one commit got its verdict, in plain phrases."""
+        return [f"the message {'reads' if clues.messages[number, 0] > 0 else 'does not read'} as a bug fix"]
 
     def is_fix(self, probabilities: Floats) -> Bools:
         return probabilities >= THRESHOLD

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from faultcast.git.diffs import FileChange, Hunk
-from faultcast.history.origins.code import names, without_comments, words
+from faultcast.history.fragments import names, without_comments, words
 
 LONGEST_HUNK = 2000
 

@@ -9,7 +9,7 @@ from faultcast.report.document import Block, Cell, Column, Grid, Heading, Record
 from faultcast.report.views.backtest_figures import backtest_figures, calibration_of
 from faultcast.report.views.results import heading, interval_text, result_data, result_records
 from faultcast.support.text import counted
-from faultcast.workflows.backtesting.result import Backtest
+from faultcast.workflows.backtest.result import Backtest
 
 
 @dataclass(frozen=True)

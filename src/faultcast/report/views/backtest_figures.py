@@ -12,7 +12,7 @@ from faultcast.evaluation.results import Result, outcomes_of
 from faultcast.report.document import Figure
 from faultcast.report.views.charts import CURVES, draw_curves
 from faultcast.support.text import printable
-from faultcast.workflows.backtesting.result import Backtest
+from faultcast.workflows.backtest.result import Backtest
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

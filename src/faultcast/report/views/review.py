@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from faultcast.features.changes.companions import Companion
+from faultcast.features.changes.companions import CoChange
 from faultcast.features.changes.functions import ChangedFunction
 from faultcast.report.document import BULLET, Block, Cell, Column, Grid, Heading, Records, Text, View
 from faultcast.report.findings import finding_formats
 from faultcast.report.views.review_findings import RULES, review_findings
 from faultcast.support.text import counted, percent
-from faultcast.workflows.reviewing.result import Item, Review
+from faultcast.workflows.review.result import Item, Review
 
 MEANING = "Risk is the chance of bringing in a bug that is fixed within a year."
 
@@ -104,7 +104,7 @@ def _place(function: ChangedFunction) -> str:
     return f"{function.path}:{function.line} {function.name or ''}".rstrip()
 
 
-def _habit(companion: Companion) -> str:
+def _habit(companion: CoChange) -> str:
     return f"in {companion.together} of the last {companion.out_of} changes to {companion.changes_with}"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from faultcast.report.findings import Finding, Rule
 from faultcast.support.text import percent
-from faultcast.workflows.reviewing.result import Review
+from faultcast.workflows.review.result import Review
 
 READ_FIRST = Rule(
     "read-first",

@@ -9,12 +9,12 @@ import numpy as np
 
 from faultcast.features.snapshots.snapshot import Level
 from faultcast.learning.model import Model
+from faultcast.prediction.forecast import Forecast
 from faultcast.source.selection import Skipped
 from faultcast.support.arrays import Ints
-from faultcast.workflows.scanning.basis import Basis
-from faultcast.workflows.scanning.plan import Budget, best_buys, parse_budget
-from faultcast.workflows.scanning.subject import Subject
-from faultcast.workflows.scoring.forecast import Forecast
+from faultcast.workflows.scan.basis import HistorySummary
+from faultcast.workflows.scan.plan import Budget, parse_budget, select_within_budget
+from faultcast.workflows.scan.subject import Subject
 
 
 class Item(NamedTuple):
@@ -93,11 +93,11 @@ class Plan:
 class Scan:
     subject: Subject
     level: Level
-    basis: Basis
+    basis: HistorySummary
     model: Model | None = None
     """What scores `level`, if not the shipped model."""
     budget: Budget | None = None
-    repositories: Mapping[str, Basis] = field(default_factory=dict)
+    repositories: Mapping[str, HistorySummary] = field(default_factory=dict)
     """If there are several: each by the name that its paths start with."""
     failures: Mapping[str, str] = field(default_factory=dict)
     """Those of them that could not be scanned, and why."""
@@ -134,7 +134,7 @@ class Scan:
         level: Level = "function" if len(self.functions) else "file"
         whole = self.functions if len(self.functions) else self.files
         lines = (self.budget if budget is None and self.budget else parse_budget(budget or "20%")).lines_of(whole.lines)
-        rows = best_buys(whole.forecast.priority, whole.forecast.lines, lines)
+        rows = select_within_budget(whole.forecast.priority, whole.forecast.lines, lines)
         return Plan(level, lines, Ranking(whole.forecast, rows), whole)
 
     def fix_dates(self) -> dict[str, list[str]]:

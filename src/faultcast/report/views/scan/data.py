@@ -10,7 +10,7 @@ import numpy as np
 
 from faultcast.support.arrays import Floats, Ints
 from faultcast.support.text import printable
-from faultcast.workflows.scanning.ranking import Ranking, Scan
+from faultcast.workflows.scan.ranking import Ranking, Scan
 
 MOST_EXPLAINED = 5_000
 """Functions get reasons if they are among this many of the riskiest, or of the best buys."""

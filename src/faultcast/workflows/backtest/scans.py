@@ -8,10 +8,10 @@ from faultcast.features.snapshots.timeline import DEFAULT_SNAPSHOTS, labelled_ta
 from faultcast.git.gaps import lacking_content
 from faultcast.git.repository import Repository
 from faultcast.history.fixes.detector import FixDetector
+from faultcast.prediction.forecast import Forecast, forecast
 from faultcast.support.progress import tracked
 from faultcast.tables.table import Table
-from faultcast.workflows.backtesting.rounds import Choices, Replay, Round, methods_among
-from faultcast.workflows.scoring.forecast import Forecast, forecast
+from faultcast.workflows.backtest.rounds import Choices, Replay, Round, methods_among
 
 
 def replay_scans(

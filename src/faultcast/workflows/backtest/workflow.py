@@ -17,17 +17,17 @@ from faultcast.git.repository import SHALLOW_CAUTION, Repository, open_repositor
 from faultcast.history.fixes.detector import fix_detector
 from faultcast.learning.catalogue import Method
 from faultcast.learning.model import Model
+from faultcast.prediction.choice import chosen_model
 from faultcast.support.arrays import Floats, Ints
 from faultcast.support.days import date_of
 from faultcast.support.errors import InputError
 from faultcast.support.text import check_choice, counted
 from faultcast.tables.table import Table
-from faultcast.workflows.backtesting.fairness import unfair_tests
-from faultcast.workflows.backtesting.result import Backtest, Cutoff, shortfall_of
-from faultcast.workflows.backtesting.reviews import replay_reviews
-from faultcast.workflows.backtesting.rounds import Choices, Replay, Round, methods_among
-from faultcast.workflows.backtesting.scans import replay_scans
-from faultcast.workflows.scoring.choice import chosen_model
+from faultcast.workflows.backtest.leakage import unfair_tests
+from faultcast.workflows.backtest.result import Backtest, Cutoff, shortfall_of
+from faultcast.workflows.backtest.reviews import replay_reviews
+from faultcast.workflows.backtest.rounds import Choices, Replay, Round, methods_among
+from faultcast.workflows.backtest.scans import replay_scans
 
 SHIPPED = "auto"
 _OF_CODE = {"size": "lines", "churn": "commits_last_year", "hotspot": "hotspot", "bugspots": "bugspots"}

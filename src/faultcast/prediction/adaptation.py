@@ -13,11 +13,11 @@ from faultcast.history import edits
 from faultcast.history.history import History
 from faultcast.learning.model import Model
 from faultcast.learning.odds import sigmoid
+from faultcast.prediction.change_risk import Adjustment, Scoring
 from faultcast.support.arrays import Bools, Floats, Ints
 from faultcast.support.cache import Cache
 from faultcast.support.days import DAY
 from faultcast.support.progress import tracked
-from faultcast.workflows.scoring.change_risk import Adjustment, Scoring
 
 VERSION = 1
 CHECKPOINT_LANDINGS = 128
@@ -79,13 +79,15 @@ def _fitted(scoring: Scoring, is_usable: Bools, time: Ints, now: int) -> Adjustm
     spreads = np.repeat([LEVEL_SPREAD, COLUMN_SPREAD, FOLDER_SPREAD], [1, len(scoring.model.columns), len(shares)])
     expected = scoring.log_odds + RIPENING * np.log(np.minimum(now - time + DAY, horizon) / horizon)
     labels = first_fix_times(commits) <= time + horizon
-    level, *weights = _likeliest(inputs[is_usable], expected[is_usable], labels[is_usable], spreads).round(4).tolist()
+    level, *weights = (
+        _fit_logistic(inputs[is_usable], expected[is_usable], labels[is_usable], spreads).round(4).tolist()
+    )
     of_columns = dict(zip(scoring.model.columns, weights, strict=False))
     of_folders = zip(busiest, weights[len(of_columns) :], strict=True)
     return Adjustment(level, of_columns, {folders.names[folder]: weight for folder, weight in of_folders})
 
 
-def _likeliest(inputs: Floats, expected: Floats, labels: Bools, spreads: Floats) -> Floats:
+def _fit_logistic(inputs: Floats, expected: Floats, labels: Bools, spreads: Floats) -> Floats:
     """Logistic regression from the `expected` log-odds, by Böhning's steps, which cannot overshoot."""
     stride = np.linalg.inv(inputs.T @ inputs / 4 + np.diag(spreads**-2))
     weights = np.zeros(len(spreads))

@@ -11,13 +11,13 @@ from faultcast.git.repository import Repository
 from faultcast.history.fixes.detector import FixDetector
 from faultcast.history.main_line import read_main_line
 from faultcast.learning.model import Model
+from faultcast.prediction.adaptation import adapted_risks
+from faultcast.prediction.change_risk import shipped_change_model
 from faultcast.support.arrays import Ints
 from faultcast.support.days import DAY
 from faultcast.support.progress import tracked
 from faultcast.tables.table import Table
-from faultcast.workflows.backtesting.rounds import Choices, Replay, Round, methods_among
-from faultcast.workflows.scoring.change_risk import shipped_change_model
-from faultcast.workflows.scoring.own_record import adapted_risks
+from faultcast.workflows.backtest.rounds import Choices, Replay, Round, methods_among
 
 PERIOD, WAIT = HORIZON_DAYS * DAY, CHANGE_HORIZON_DAYS * DAY
 TRAINING_SPAN = DEFAULT_SNAPSHOTS * PERIOD

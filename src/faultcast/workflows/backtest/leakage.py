@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from faultcast.learning.model import Model
 from faultcast.support.days import DAY, date_of
-from faultcast.workflows.backtesting.rounds import Choices, Replay
+from faultcast.workflows.backtest.rounds import Choices, Replay
 
 # The first and the last commit of each main line. They tell a fork or a renamed clone too, and the last a shallow one.
 FITTED_ON = {

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from faultcast.features.changes.change_set import ChangeSet
-from faultcast.features.changes.companions import Companion
+from faultcast.features.changes.companions import CoChange
 from faultcast.features.changes.functions import ChangedFunction
 from faultcast.git.repository import SHALLOW_CURE
 from faultcast.support.text import counted
-from faultcast.workflows.reviewing.guide import Guide
-from faultcast.workflows.reviewing.target import Target
-from faultcast.workflows.scanning.basis import FEW_FIXES
+from faultcast.workflows.review.guide import Guide
+from faultcast.workflows.review.target import Target
+from faultcast.workflows.scan.basis import FEW_FIXES
 
 
 class Item(NamedTuple):
@@ -47,7 +47,7 @@ class Review:
         return self.guide.functions
 
     @property
-    def missing(self) -> list[Companion]:
+    def missing(self) -> list[CoChange]:
         """Files that nearly always change with the changed ones, and did not."""
         return self.guide.missing
 

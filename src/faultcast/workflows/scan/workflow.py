@@ -14,15 +14,15 @@ from faultcast.git.repository import Repository, find_repository
 from faultcast.history.fixes.detector import FixDetector, fix_detector
 from faultcast.learning.catalogue import Method
 from faultcast.learning.model import Model, fit_model
+from faultcast.prediction.choice import check_columns, chosen_model
 from faultcast.source.disk import measure_paths
 from faultcast.support.errors import InputError
 from faultcast.workflows.dataset import table_of
-from faultcast.workflows.scanning.basis import basis_of
-from faultcast.workflows.scanning.plan import Budget, parse_budget
-from faultcast.workflows.scanning.ranking import Scan
-from faultcast.workflows.scanning.several import scan_several
-from faultcast.workflows.scanning.subject import AtHand
-from faultcast.workflows.scoring.choice import check_columns, chosen_model
+from faultcast.workflows.scan.basis import basis_of
+from faultcast.workflows.scan.plan import Budget, parse_budget
+from faultcast.workflows.scan.ranking import Scan
+from faultcast.workflows.scan.several import scan_several
+from faultcast.workflows.scan.subject import AtHand
 
 
 def scan(

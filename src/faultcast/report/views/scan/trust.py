@@ -15,8 +15,8 @@ from faultcast.report.document import Block, Heading, Text
 from faultcast.report.views.backtest import BacktestView
 from faultcast.report.views.explain_figures import network_figure, ranges_figure
 from faultcast.support.text import counted
-from faultcast.workflows.scanning.ranking import Scan
-from faultcast.workflows.scanning.track_record import TrackRecord
+from faultcast.workflows.scan.ranking import Scan
+from faultcast.workflows.scan.track_record import BacktestSummary
 
 MOST_PANELS = 6
 
@@ -29,7 +29,7 @@ class Headline(NamedTuple):
     detail: str
 
 
-def trust_headline(scan: Scan, record: TrackRecord | None) -> Headline:
+def trust_headline(scan: Scan, record: BacktestSummary | None) -> Headline:
     basis = scan.basis
     if basis.evidence is Evidence.SOURCE:
         return Headline("No history", "to go by", "The source code alone was read, so the ranking cannot be tested.")
@@ -54,7 +54,7 @@ def trust_headline(scan: Scan, record: TrackRecord | None) -> Headline:
     return Headline(lead, rest, detail)
 
 
-def record_blocks(record: TrackRecord) -> Iterator[Block]:
+def record_blocks(record: BacktestSummary) -> Iterator[Block]:
     """The back-test with its conclusion first, then the network."""
     yield Heading("Back-test")
     yield Text(record.sentence, "strong")

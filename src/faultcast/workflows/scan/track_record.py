@@ -8,8 +8,8 @@ from faultcast.learning.catalogue import named_method
 from faultcast.learning.model import Model, fit_model
 from faultcast.support.errors import InputError
 from faultcast.tables.table import Table
-from faultcast.workflows.backtest import backtest
-from faultcast.workflows.backtesting.result import FEWEST_DEFECTIVE, Backtest
+from faultcast.workflows.backtest.result import FEWEST_DEFECTIVE, Backtest
+from faultcast.workflows.backtest.workflow import backtest
 
 PLAIN_COUNTS = {
     "lines": "lines",
@@ -32,7 +32,7 @@ PLAIN_COUNTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class TrackRecord:
+class BacktestSummary:
     sentence: str
     """The back-test in brief, or why there is none."""
     backtest: Backtest | None = None
@@ -40,14 +40,16 @@ class TrackRecord:
     """A tree-augmented Bayesian network of the back-test's rows, if they hold enough fixes. It ranks nothing."""
 
 
-def track_record(repo: str | Path = ".", **options: Any) -> TrackRecord:
+def track_record(repo: str | Path = ".", **options: Any) -> BacktestSummary:
     """Back-test with the `options` of `backtest`. A repository that cannot be tested is no error: its scan stands."""
     try:
         test = backtest(repo, **options)
     except InputError as error:
-        return TrackRecord(f"No back-test could be run: {error}")
+        return BacktestSummary(f"No back-test could be run: {error}")
     enough = sum(cutoff.defective for cutoff in test.cutoffs) >= FEWEST_DEFECTIVE
-    return TrackRecord(test.sentence, test, _network(test.models[0].trial.table) if test.models and enough else None)
+    return BacktestSummary(
+        test.sentence, test, _network(test.models[0].trial.table) if test.models and enough else None
+    )
 
 
 def _network(table: Table) -> Model:

@@ -9,10 +9,10 @@ import numpy as np
 from faultcast.features.snapshots.file_history import file_changes
 from faultcast.features.snapshots.snapshot import Level, Snapshot
 from faultcast.learning.model import Model
+from faultcast.prediction.forecast import Forecast, forecast
 from faultcast.source.selection import Skipped
 from faultcast.support.arrays import Floats, Ints
 from faultcast.support.days import date_of
-from faultcast.workflows.scoring.forecast import Forecast, forecast
 
 LEVELS: tuple[Level, ...] = ("file", "function")
 

@@ -16,7 +16,7 @@ FEW_FIXES = 20
 
 
 @dataclass(frozen=True)
-class Basis:
+class HistorySummary:
     evidence: Evidence
     commit: str | None = None
     date: str | None = None
@@ -55,15 +55,15 @@ class Basis:
         return [text for text, applies in cautions.items() if applies]
 
 
-def basis_of(snapshot: Snapshot, repository: Repository | None, commit: str | None) -> Basis:
+def basis_of(snapshot: Snapshot, repository: Repository | None, commit: str | None) -> HistorySummary:
     if repository is None:
-        return Basis(Evidence.SOURCE)
+        return HistorySummary(Evidence.SOURCE)
     has_work_tree = repository.work_tree is not None
     if (history := snapshot.history) is None:
-        return Basis(Evidence.SOURCE, commit, has_work_tree=has_work_tree)
+        return HistorySummary(Evidence.SOURCE, commit, has_work_tree=has_work_tree)
     commits = history.commits
     own = _commits_within(snapshot, history, repository.prefix) if repository.prefix else np.ones(len(commits.id), bool)
-    return Basis(
+    return HistorySummary(
         snapshot.evidence,
         commit,
         date_of(history.now),

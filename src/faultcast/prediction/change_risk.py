@@ -16,9 +16,9 @@ from faultcast.learning.learner import Scorer
 from faultcast.learning.model import Model
 from faultcast.learning.model_file import load_model
 from faultcast.learning.odds import sigmoid
+from faultcast.prediction.forecast import SHIPPED
 from faultcast.support.arrays import Floats, Ints
 from faultcast.tables.table import Table
-from faultcast.workflows.scoring.forecast import SHIPPED
 
 CHANGE_MODEL = SHIPPED / "change.fcm"
 

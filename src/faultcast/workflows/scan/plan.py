@@ -30,7 +30,7 @@ def parse_budget(budget: str | int) -> Budget:
     return Budget(amount, is_share=bool(found["percent"]))
 
 
-def best_buys(priority: Floats, lines: Floats, budget_lines: int) -> Ints:
+def select_within_budget(priority: Floats, lines: Floats, budget_lines: int) -> Ints:
     """Take rows by falling priority, passing over each that no longer fits."""
     chosen, left = [], float(budget_lines)
     order = np.argsort(-priority, kind="stable")

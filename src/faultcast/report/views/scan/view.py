@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from faultcast.report.document import BULLET, Block, Cell, Column, Grid, Heading, Records, Text, View
 from faultcast.report.findings import finding_formats
-from faultcast.report.views.scan_findings import RULES, scan_findings
+from faultcast.report.views.scan.findings import RULES, scan_findings
 from faultcast.report.views.skipped import skipped_summary
 from faultcast.support.text import counted, percent
-from faultcast.workflows.scanning.basis import Basis
-from faultcast.workflows.scanning.ranking import Item, Plan, Scan
+from faultcast.workflows.scan.basis import HistorySummary
+from faultcast.workflows.scan.ranking import Item, Plan, Scan
 
 if TYPE_CHECKING:
-    from faultcast.workflows.scanning.track_record import TrackRecord
+    from faultcast.workflows.scan.track_record import BacktestSummary
 
 FILE_KEYS = ("path", "risk", "priority", "lines", "expected_fixes", "reasons")
 FUNCTION_KEYS = ("path", "name", "start_line", "end_line", *FILE_KEYS[1:])
@@ -21,7 +21,7 @@ KEYS = {"file": FILE_KEYS, "function": FUNCTION_KEYS}
 
 
 class ScanView(View):
-    def __init__(self, scan: Scan, record: "TrackRecord | None" = None) -> None:
+    def __init__(self, scan: Scan, record: "BacktestSummary | None" = None) -> None:
         self.scan, self.record = scan, record
         self.title = f"Where the next bugs will be in {scan.name}"
 
@@ -59,7 +59,7 @@ class ScanView(View):
         return {"html": self._page, **finding_formats(list(RULES.values()), lambda top: scan_findings(self.scan, top))}
 
     def _page(self, top: int | None) -> str:
-        from faultcast.report.page.scan import scan_page
+        from faultcast.report.views.scan.page import scan_page
 
         return scan_page(self.scan, self.record, self.title, self.blocks(top))
 
@@ -93,8 +93,8 @@ class ScanView(View):
                 yield Text("Next: --budget 20% plans a review; `faultcast backtest` tests this ranking.", "quiet")
 
 
-def _basis_data(basis: Basis) -> dict[str, Any]:
-    facts = {each.name: getattr(basis, each.name) for each in fields(Basis)}
+def _basis_data(basis: HistorySummary) -> dict[str, Any]:
+    facts = {each.name: getattr(basis, each.name) for each in fields(HistorySummary)}
     return facts | {"statement": basis.statement, "cautions": basis.cautions}
 
 
@@ -114,7 +114,7 @@ def _plan_data(plan: Plan) -> dict[str, Any]:
     }
 
 
-def _backtest_data(record: "TrackRecord") -> dict[str, Any]:
+def _backtest_data(record: "BacktestSummary") -> dict[str, Any]:
     from faultcast.report.views.backtest import BacktestView
 
     return BacktestView(record.backtest).data() if record.backtest else {"sentence": record.sentence, "results": []}

@@ -27,16 +27,16 @@ from faultcast.history.main_line import read_main_line
 from faultcast.history.record import read_record
 from faultcast.learning.catalogue import Method
 from faultcast.learning.model import Model, fit_model
+from faultcast.prediction.choice import chosen_model
 from faultcast.source.conventions import Kind
 from faultcast.support.background import Background
 from faultcast.support.days import DAY
 from faultcast.support.errors import InputError
 from faultcast.tables.table import Table
-from faultcast.workflows.reviewing.guide import Guide, changed_code, reading_guide
-from faultcast.workflows.reviewing.items import scored_items
-from faultcast.workflows.reviewing.result import Review, cautions_about
-from faultcast.workflows.reviewing.target import Target, find_target, staged_target
-from faultcast.workflows.scoring.choice import chosen_model
+from faultcast.workflows.review.guide import Guide, changed_code, reading_guide
+from faultcast.workflows.review.items import scored_items
+from faultcast.workflows.review.result import Review, cautions_about
+from faultcast.workflows.review.target import Target, find_target, staged_target
 
 TRAINING_DAYS = 5 * YEAR_DAYS
 MOST_GUIDED_COMMITS = 100

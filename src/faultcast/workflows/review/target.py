@@ -52,10 +52,10 @@ def find_target(repository: Repository, revisions: str | None, base: str | None)
     name = revisions or branch or head[:9]
     if base:
         return _since(repository, f"{name} against {base}", _base_commit(repository, base), head)
-    return _unprompted(repository, name, branch, head)
+    return _default_target(repository, name, branch, head)
 
 
-def _unprompted(repository: Repository, name: str, branch: str | None, head: str) -> Target:
+def _default_target(repository: Repository, name: str, branch: str | None, head: str) -> Target:
     """The current branch against the trunk that it left last. On a trunk with nothing to push, the latest commit."""
     branches, announced = read_branches(repository), next(filter(None, map(os.environ.get, PULL_REQUEST_BASES)), None)
     trunks = [announced] if announced else [*filterfalse(_TOPIC.match, branches.defaults), *TRUNKS]

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from faultcast.report.document import Block
 from faultcast.report.formats.html import html_text, page_text
-from faultcast.report.page.data import packed, page_data
-from faultcast.report.page.trust import record_blocks, trust_headline
+from faultcast.report.views.scan.data import packed, page_data
+from faultcast.report.views.scan.trust import record_blocks, trust_headline
 from faultcast.support.text import counted, percent
-from faultcast.workflows.scanning.ranking import Scan
-from faultcast.workflows.scanning.track_record import TrackRecord
+from faultcast.workflows.scan.ranking import Scan
+from faultcast.workflows.scan.track_record import BacktestSummary
 
 STYLES = ("scan", "map", "plan", "detail")
 SCRIPTS = (
@@ -19,7 +19,7 @@ SCRIPTS = (
 """They become one module, in this order."""
 
 
-def scan_page(scan: Scan, record: TrackRecord | None, title: str, plain: Iterable[Block]) -> str:
+def scan_page(scan: Scan, record: BacktestSummary | None, title: str, plain: Iterable[Block]) -> str:
     """`plain` is the result as a document, for readers without scripts."""
     if not len(scan.files):
         return html_text(title, plain, scan.basis.cautions)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from faultcast.features.changes.change_set import Scope
-from faultcast.features.changes.companions import Companion, missing_companions
+from faultcast.features.changes.companions import CoChange, missing_companions
 from faultcast.features.changes.functions import ChangedFunction, Place, changed_functions, fixes_by_function
 from faultcast.features.code import Code, Reading, code_in
 from faultcast.features.snapshots.snapshot import Snapshot
@@ -15,14 +15,14 @@ from faultcast.git.repository import Repository
 from faultcast.git.staged import staged_diff
 from faultcast.history.history import History, history_at
 from faultcast.source.conventions import Kind
-from faultcast.workflows.reviewing.target import Target
+from faultcast.workflows.review.target import Target
 
 MOST_FILES = 200
 
 
 class Guide(NamedTuple):
     functions: list[ChangedFunction]
-    missing: list[Companion]
+    missing: list[CoChange]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def reading_guide(
     code: ChangedCode, target: Target, history: History | None, tree: Mapping[str, str], scope: Scope, reading: Reading
 ) -> Guide:
     """`history` reaches to the target's head, and is consulted as it was before the change."""
-    fixes, missing = dict[Place, int](), list[Companion]()
+    fixes, missing = dict[Place, int](), list[CoChange]()
     if history and (fork := target.fork_on(history.record.line.commits)) >= 0:
         repository, past, known = history.record.repository, history_at(history.record, fork, tree), code.before
         if (commit := history.record.line.commits[fork]) != target.base:  # The branch has merged its base since.

@@ -11,16 +11,16 @@ from faultcast.features.snapshots.snapshot import Evidence
 from faultcast.support.errors import InputError
 from faultcast.support.parallel import run_tasks
 from faultcast.support.progress import tracked
-from faultcast.workflows.scanning.basis import Basis
-from faultcast.workflows.scanning.ranking import Scan
-from faultcast.workflows.scanning.subject import finished, joined
+from faultcast.workflows.scan.basis import HistorySummary
+from faultcast.workflows.scan.ranking import Scan
+from faultcast.workflows.scan.subject import finished, joined
 
 Task = Callable[[], Scan]
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class JointBasis(Basis):
+class JointSummary(HistorySummary):
     own_cautions: tuple[str, ...] = ()
 
     @property
@@ -76,11 +76,11 @@ def _or_why_not(work: Callable[[], Result]) -> Result | str:
         return str(error) or "out of memory"
 
 
-def _summed(bases: Mapping[str, Basis], failures: Mapping[str, str]) -> JointBasis:
+def _summed(bases: Mapping[str, HistorySummary], failures: Mapping[str, str]) -> JointSummary:
     each = bases.values()
     cautions = [f"{name}: {caution}" for name, basis in bases.items() for caution in basis.cautions]
     cautions += [f"Not scanned: {name}: {why}" for name, why in failures.items()]
-    return JointBasis(
+    return JointSummary(
         min((basis.evidence for basis in each), key=list(Evidence).index),
         date=max((basis.date for basis in each if basis.date), default=None),
         commits=sum(basis.commits for basis in each),

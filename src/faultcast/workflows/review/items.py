@@ -7,10 +7,10 @@ import numpy as np
 
 from faultcast.features.changes.change_set import ChangeSet, commit_changes, landing_changes, readable_commits
 from faultcast.learning.model import Model
+from faultcast.prediction.adaptation import adjustments
+from faultcast.prediction.change_risk import Adjustment, Scoring, shipped_change_model
 from faultcast.support.arrays import Bools, Ints
-from faultcast.workflows.reviewing.result import Item
-from faultcast.workflows.scoring.change_risk import Adjustment, Scoring, shipped_change_model
-from faultcast.workflows.scoring.own_record import adjustments
+from faultcast.workflows.review.result import Item
 
 PEERS, FEWEST_PEERS = 300, 10
 """A change is set against this many of the latest before it."""
