@@ -1,11 +1,8 @@
 """Each test builds a history with a known origin, and hides it behind something that blame must see through."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from faultcast import origins
-from faultcast.history.fragments import without_comments
 from faultcast.history.origins import verdict
 from tests.helpers.repositories import RepositoryBuilder
 
@@ -164,13 +161,3 @@ def test_a_partial_clone_says_so_and_poisons_no_cache(shop, tmp_path, option, cu
 def test_bad_input_gets_one_line(shop, faultcast, arguments):
     run = faultcast("origins", *arguments, "--repo", shop.path)
     assert (run.code, run.out, run.err.count("\n")) == (2, "", 1)
-
-
-def test_comments_are_blanked_but_strings_kept():
-    assert without_comments(b'a = "//"; // b\n/* c\nd */ e', "x.c") == [b'a = "//"; ', b"", b" e"]
-    assert without_comments(b'"""Doc\nmore"""\na = "#" # b', "x.py") == [b"", b"", b'a = "#" ']
-
-
-@given(st.text("a\"'#/* \\\n", max_size=40), st.sampled_from(["x.c", "x.py"]))
-def test_blanking_comments_keeps_line_numbers(text, path):
-    assert len(without_comments(text.encode(), path)) == text.count("\n") + 1

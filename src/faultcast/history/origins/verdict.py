@@ -18,7 +18,7 @@ from faultcast.support.cache import Cache
 from faultcast.support.parallel import run_tasks
 from faultcast.support.progress import tracked
 
-VERSION = 3
+VERSION = 4
 IGNORE_FILE = ".git-blame-ignore-revs"
 FEWEST_TASKS, MOST_FIXES_PER_TASK = 8, 8  # The fixes of one task share some runs of git.
 LEAST_FOR_FIRST, LEAST_FOR_OTHERS = 0.2, 0.3
