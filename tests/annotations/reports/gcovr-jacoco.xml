@@ -1,0 +1,3 @@
+<?xml version='1.0' encoding='utf-8'?>
+<!DOCTYPE report SYSTEM 'https://www.jacoco.org/jacoco/trunk/coverage/report.dtd'>
+<report name="GCOVR report"><package name="c"><sourcefile name="tax.c"><line nr="4"/><line nr="6" mb="1" cb="1"/><line nr="7"/><line nr="8"/><line nr="10"/><line nr="13"/><line nr="15"/><counter type="LINE" missed="2" covered="5"/><counter type="BRANCH" missed="1" covered="1"/><counter type="METHOD" missed="0" covered="2"/></sourcefile><counter type="LINE" missed="2" covered="5"/><counter type="BRANCH" missed="1" covered="1"/><counter type="METHOD" missed="0" covered="2"/></package><counter type="LINE" missed="2" covered="5"/><counter type="BRANCH" missed="1" covered="1"/><counter type="METHOD" missed="0" covered="2"/></report>

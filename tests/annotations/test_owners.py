@@ -1,0 +1,86 @@
+"""Each expectation is what GitHub's or GitLab's manual says of such a rule."""
+
+import pytest
+
+from faultcast.source.annotations.owners import GITHUB_FILE, GITLAB_FILE, CodeOwners, owners_file
+from faultcast.support.errors import InputError
+
+
+def owners(location, text, path, **options):
+    return " ".join(CodeOwners(location, text.encode(), **options).of(path))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "on_github", "on_gitlab"),
+    [
+        ("*", "a/.b", True, True),
+        ("*.js", "a/b.js", True, True),
+        ("*.js", "a/b.JS", False, False),
+        ("/build/logs/", "build/logs/a/b", True, True),
+        ("/build/", "a/build/b", False, False),
+        ("apps/", "a/apps/b/c", True, True),
+        ("apps/", "a/apps", False, False),
+        ("docs/*", "docs/a.md", True, True),
+        ("docs/*", "docs/a/b.md", False, False),
+        ("**/logs", "a/logs/b", True, False),
+        ("/apps/github", "apps/github/a", True, False),
+        ("/docs/**/*.md", "docs/a.md", True, True),
+        ("/docs/**/*.md", "docs/a/b/c.md", True, True),
+        ("internal/a.md", "docs/internal/a.md", False, True),
+        (r"my\ folder/", "my folder/a", True, True),
+        ("/a[bc].py", "ab.py", False, True),
+        (r"/app/\[id\]/", "app/[id]/page.tsx", True, True),
+    ],
+)
+def test_patterns(pattern, path, on_github, on_gitlab):
+    assert [bool(owners(file, f"{pattern} @a", path)) for file in (GITHUB_FILE, GITLAB_FILE)] == [on_github, on_gitlab]
+
+
+def test_on_github_the_last_match_wins_and_a_bad_line_is_skipped():
+    text = "\ufeff* @all\r\n/a/ @org/team\tme@example.com # not @you\r\n/a/free\r\n/a/bad.py nobody\r\n!/b.py @no\r\n"
+    found = [owners(GITHUB_FILE, text, path) for path in ("b.py", "a/b.py", "a/free/b.py", "a/bad.py")]
+    assert found == ["@all", "@org/team me@example.com", "", "@org/team me@example.com"]
+
+
+SECTIONS = """\
+* @admin
+!*.lock
+[Docs team][2] @docs
+docs/
+*.md @writer stray
+^[Data] @data @@maintainer
+db/
+!/db/made/
+/db/made/keep.sql @never
+[Broken
+/odd.py
+[DOCS TEAM]
+/docs/api.md @group/sub/api
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("a.lock", ""),
+        ("docs/a.py", "@admin @docs"),
+        ("db/a.md", "@admin @writer @data @@maintainer"),
+        ("db/made/keep.sql", "@admin"),
+        ("odd.py", "@admin @data @@maintainer"),
+        ("docs/api.md", "@admin @group/sub/api"),
+    ],
+)
+def test_on_gitlab_each_section_adds_its_last_match(path, expected):
+    assert owners("CODEOWNERS", SECTIONS, path) == expected
+
+
+def test_a_file_that_both_hosts_read_follows_the_host():
+    assert [owners("CODEOWNERS", "a/b @x", "c/a/b", on_gitlab=on) for on in (False, True)] == ["", "@x"]
+    paths = [GITLAB_FILE, "docs/CODEOWNERS", GITHUB_FILE, "src/CODEOWNERS"]
+    assert (owners_file(paths), owners_file(paths, on_gitlab=True)) == (GITHUB_FILE, "docs/CODEOWNERS")
+    assert owners_file(paths[3:]) is None
+
+
+def test_a_file_that_github_would_not_load_is_refused():
+    with pytest.raises(InputError, match="larger than 3 MB"):
+        CodeOwners(GITHUB_FILE, b"* @a\n" * 700_000)
