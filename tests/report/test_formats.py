@@ -1,11 +1,13 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from faultcast.report.document import Column, Grid, Text
+from faultcast.report.document import Column, Entry, Grid, Listing, SourceLine, Text
+from faultcast.report.formats.html import html_text
 from faultcast.report.formats.json import json_text
 from faultcast.report.formats.latex import latex_text
 from faultcast.report.formats.markdown import WORD_JOINER, markdown_text
@@ -77,3 +79,38 @@ def test_wrapping_loses_nothing_and_fits(cell, width):
     lines = cell_lines(cell, width)
     assert "".join(lines).replace(" ", "") == cell.replace(" ", "")
     assert all(len(line) + line.count("語") <= max(width, 16) for line in lines)
+
+
+ENTRY = Entry(
+    "a.py:9-10", "2 lines", ["fixed twice"], "12%", [SourceLine(9, "\tif a:", "!"), SourceLine(10, "\t\tb = '\x1b[2J'")]
+)
+
+
+def test_a_listing_in_a_terminal_by_hand():
+    assert terminal_text([Listing([ENTRY])], Screen()).splitlines() == [
+        "1. 12%  a.py:9-10  2 lines",
+        "     - fixed twice",
+        "      9 !| if a:",
+        "     10  |     b = '\\x1b[2J'",
+    ]
+    assert terminal_text([Listing([ENTRY])], Screen(22)).splitlines()[-1] == "     10  |     b = '\\…"
+
+
+def test_a_checklist_in_markdown_links_and_holds_no_source():
+    listing = Listing([replace(ENTRY, link="https://example.com/a.py#L9")], is_checklist=True)
+    assert markdown_text([listing]) == (
+        "- [ ] [**a.py:9-10**](https://example.com/a.py#L9) · risk 12% · 2 lines\n  - fixed twice\n"
+    )
+
+
+@given(MARKUP)
+def test_markdown_shows_any_entry_as_text(text):
+    written = markdown_text([Listing([Entry(text, text, [text])], start=10)])
+    assert shown(written) == ([f"{text} · {text}", text], {"ol", "ul", "li", "p", "strong"})
+
+
+def test_a_table_has_its_title_in_every_format():
+    blocks = [Grid([Column("a")], [["b"]], title="By size")]
+    assert terminal_text(blocks, Screen()) == "By size\na\nb\n"
+    assert markdown_text(blocks).startswith("**By size**\n\n| a |")
+    assert "<caption>By size</caption>" in html_text("", blocks)

@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from faultcast.support.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -13,6 +15,7 @@ Records = Mapping[str, Any]
 """A flat table: each column's name, with a list or an array of its values."""
 BULLET = "  - "
 """Starts the last cell of a grid's row that only adds a point to the row above."""
+TAB, LONGEST_LINE = 4, 300
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Column:
 class Grid:
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
+    title: str = ""
 
     def shown(self) -> list[list[str]]:
         return [[column.show(cell) for column, cell in zip(self.columns, row, strict=True)] for row in self.rows]
@@ -60,7 +64,45 @@ class Figure:
     inches: tuple[float, float] = (6.4, 4.2)
 
 
-Block = Heading | Text | Grid | Figure
+class SourceLine(NamedTuple):
+    number: int
+    text: str
+    mark: str = ""
+    """One character for the margin, such as + or -."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A place in the code, with what there is to say about it."""
+
+    title: str
+    detail: str = ""
+    points: Sequence[str] = ()
+    risk: str = ""
+    """A percentage."""
+    source: Sequence[SourceLine] = ()
+    """Markdown leaves it out, since that gets posted where the code may not be."""
+    link: str | None = None
+    """An http or https address, with every special character percent-encoded."""
+
+    def shown_source(self) -> list[SourceLine]:
+        """Without the indentation that all lines share."""
+        texts = [printable(line.text.rstrip().expandtabs(TAB)) for line in self.source]
+        indent = min((len(text) - len(text.lstrip(" ")) for text in texts if text), default=0)
+        cut = (text[indent:][:LONGEST_LINE] + "…" * (len(text) - indent > LONGEST_LINE) for text in texts)
+        return [line._replace(text=text) for line, text in zip(self.source, cut, strict=True)]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Numbered entries."""
+
+    entries: Sequence[Entry]
+    is_checklist: bool = False
+    start: int = 1
+
+
+Block = Heading | Text | Grid | Listing | Figure
 
 
 class View(ABC):

@@ -12,7 +12,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from faultcast.report.document import Block, Figure, Grid, Heading
+from faultcast.report.document import Block, Figure, Grid, Heading, Listing
 from faultcast.report.formats.images import image_bytes
 from faultcast.support.text import printable
 
@@ -53,6 +53,7 @@ def _templates() -> Environment:
     environment.filters.update(sections=_sections, runs=_runs, inline_svg=_inline_svg, with_code=_with_code)
     environment.tests["exhibit"] = _is_exhibit
     environment.tests["figure"] = lambda block: isinstance(block, Figure)
+    environment.tests["listing"] = lambda block: isinstance(block, Listing)
     environment.tests["heading"] = lambda block: isinstance(block, Heading)
     return environment
 
@@ -93,5 +94,5 @@ def _inline_svg(figure: Figure) -> Markup:
 
 def _with_code(text: str) -> Markup:
     """Set `names`, commands and --options as code."""
-    found = r"`([^`]+)`|(?<!\S)(--format [a-z]+|--[a-z][a-z-]*)"
+    found = r"`([^`]+)`|(?<!\S)(--(?:format|level|protocol) [a-z]+|--[a-z][a-z-]*)"
     return Markup(re.sub(found, lambda code: f"<code>{code[1] or code[2]}</code>", escape(printable(text))))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from faultcast.report.document import BULLET, Block, Grid, Heading, Text
+from faultcast.report.document import BULLET, Block, Entry, Grid, Heading, Listing, Text
 from faultcast.support.text import printable
 
 # What starts markup anywhere in a line, and what starts a list, a rule or a GitLab quick action at its beginning.
@@ -37,11 +37,22 @@ def _block(block: Block) -> str:
             return f"### {escape(text)}"
         case Text(text, tone):
             return _strong(text) if tone == "strong" else escape(text)
-        case Grid(columns):
+        case Listing(entries, is_checklist, start):
+            numbered = enumerate(entries, start)
+            return "\n".join(_entry("- [ ] " if is_checklist else f"{number}. ", each) for number, each in numbered)
+        case Grid(columns, title=title):
             header = [escape(column.name) for column in columns]
             rule = ["---" if column.number_format is None else "---:" for column in columns]
-            return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *_rows(block)))
+            table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *_rows(block)))
+            return f"{_strong(title)}\n\n{table}" if title else table
     return ""
+
+
+def _entry(marker: str, entry: Entry) -> str:
+    title = f"[{_strong(entry.title)}]({entry.link})" if entry.link else _strong(entry.title)
+    head = " · ".join(filter(None, (title, escape(entry.risk and f"risk {entry.risk}"), escape(entry.detail))))
+    indent = " " * len(marker.removesuffix("[ ] "))
+    return "\n".join([marker + head, *(f"{indent}- {escape(point)}" for point in entry.points)])
 
 
 def _rows(grid: Grid) -> Iterable[list[str]]:

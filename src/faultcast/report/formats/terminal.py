@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text as Styled
 
-from faultcast.report.document import BULLET, Block, Grid, Heading, Text
+from faultcast.report.document import BULLET, Block, Entry, Grid, Heading, Listing, Text
 from faultcast.support.text import printable
 
 GAP = "  "
@@ -17,6 +18,7 @@ NARROWEST_WRAPPED_COLUMN = 16
 BREAKS = (re.compile("(?<= )"), re.compile("(?<=/)"), re.compile("(?<=[._-])|(?<=[a-z])(?=[A-Z])"))
 """Where a cell may break, best first: between words, then folders, then the parts of a name."""
 TONES = {"plain": "", "strong": "bold", "quiet": "dim"}
+MARKS = {"+": "green", "-": "red", "!": "yellow"}
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,31 @@ def _lines(block: Block, console: Console, width: int | None) -> Iterable[Styled
             return Styled(printable(text), style="bold underline").wrap(console, console.width)
         case Text(text, tone):
             return Styled(printable(text), style=TONES[tone]).wrap(console, console.width)
-        case Grid():
-            return _grid_lines(block, width)
+        case Grid(title=title):
+            return [*(_lines(Text(title, "strong"), console, width) if title else ()), *_grid_lines(block, width)]
+        case Listing(entries, start=start):
+            digits = len(str(start + len(entries) - 1))
+            parts = [_entry_lines(f"{n:{digits}}. ", each, width) for n, each in enumerate(entries, start)]
+            gap = [Styled()] * any(entry.source for entry in entries)
+            return [line for part in parts for line in (*gap, *part)][len(gap) :]
     return []
+
+
+def _entry_lines(marker: str, entry: Entry, width: int | None) -> Iterator[Styled]:
+    """Source lines are cut, not wrapped, so that their shape stays."""
+    indent, room = " " * len(marker), max((width or sys.maxsize) - len(marker), NARROWEST_WRAPPED_COLUMN)
+    head = GAP.join(filter(None, (entry.risk, entry.title, entry.detail)))
+    for number, text in enumerate(_wrapped(printable(head), room)):
+        line = Styled((indent if number else marker) + text)
+        line.highlight_words([printable(entry.title)], "bold")
+        yield line
+    for point in entry.points:
+        yield from (Styled(indent + text) for text in _wrapped(BULLET + printable(point), room))
+    digits = len(str(max((line.number for line in entry.source), default=0)))
+    for number, text, mark in entry.shown_source():
+        line = Styled.assemble(indent, (f"{number:{digits + 2}} {mark:1}| ", "dim"), (text, MARKS.get(mark, "")))
+        line.truncate(len(indent) + room, overflow="ellipsis")
+        yield line
 
 
 def _grid_lines(grid: Grid, width: int | None) -> Iterator[Styled]:
