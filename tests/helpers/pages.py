@@ -17,10 +17,19 @@ def watched_page(browser, path, **options):
         page.on("console", lambda message: troubles.append(message.text))
         page.on("pageerror", lambda error: troubles.append(error.stack))
         page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url == path.as_uri() or troubles.append(request.url))
+        page.on(
+            "request", lambda request: request.url.partition("#")[0] == path.as_uri() or troubles.append(request.url)
+        )
         page.goto(path.as_uri())
         yield page
         assert not troubles, troubles
+
+
+def cut_off(page):
+    """The text of each cell, figure or line of code that reaches past the screen's edge."""
+    reaching = "(each) => each.getBoundingClientRect().right > document.documentElement.clientWidth"
+    parts = page.locator("th, td, figure svg, p, li, [data-line]")
+    return parts.evaluate_all(f"(all) => all.filter({reaching}).map((each) => each.textContent)")
 
 
 def python_file(functions, lines, version=0):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.helpers.pages import PHONE, imported_repository, python_file, watched_page, wide_repository
+from tests.helpers.pages import PHONE, cut_off, imported_repository, python_file, watched_page, wide_repository
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "black.csv"
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -112,4 +112,4 @@ def test_other_commands_share_the_style_and_fit_a_phone(visit, shop, faultcast, 
     look = "[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.querySelector('h1')).font]"
     assert page.evaluate(look) == scan_page.evaluate(look)
     expect(page.locator("figure").first).to_contain_text("false alarm rate")
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    assert cut_off(page) == []

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from faultcast import scan
-from tests.helpers.pages import PHONE
+from tests.helpers.pages import PHONE, cut_off
 
 PIXELS = """() => {
   const canvas = document.getElementById("tiles"), counts = new Map();
@@ -94,6 +94,16 @@ def test_map_zooms_and_opens_files_by_mouse(visit, shop):
     expect(page.locator("#trail")).to_have_text("shop")
 
 
+@pytest.mark.parametrize("down", [10, 60], ids=["on its title", "on a file"])
+def test_a_double_click_zooms_one_folder_deeper_and_opens_nothing(visit, shop, down):
+    page = visit(shop.path)
+    page.clock.install()
+    page.dblclick("#tiles", position={"x": 40, "y": down})
+    page.clock.run_for(1000)
+    expect(page.locator("#trail")).to_have_text("shop/web/static/app")
+    expect(page.locator("#detail")).to_be_hidden()
+
+
 def test_map_works_by_keyboard_alone(visit, shop):
     page = visit(shop.path)
     for _ in range(20):
@@ -108,6 +118,9 @@ def test_map_works_by_keyboard_alone(visit, shop):
     expect(page.locator("#detail h2")).to_have_text("invoice.py")
     page.keyboard.press("Escape")
     expect(page.locator("#tiles")).to_be_focused()
+    expect(page.locator("#tip")).to_contain_text("invoice.py")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#tip")).to_contain_text("refund.py")
     page.keyboard.press("Backspace")
     expect(page.locator("#trail")).to_have_text("shop")
     expect(page.locator("#tip")).to_contain_text("3 files, 450 lines")
@@ -142,6 +155,26 @@ def test_table_sorts_searches_and_switches_level(visit, shop):
     assert sorted(names(page, "#rows")) == ["step_0", "step_1"]
     page.fill("#search", "(.*")
     expect(page.locator("#found")).to_have_text("No function matches.")
+
+
+@pytest.mark.parametrize("text", ["Tax/Rates.py:60", r".\billing\tax\rates.py:60:7", "RATES step_1()"])
+def test_a_place_or_a_function_is_found_on_every_tab(visit, shop, text):
+    page = visit(shop.path)
+    page.fill("#search", text)
+    assert names(page, "#rows") == ["rates.py"]
+    page.click("#rows button")
+    expect(page.locator("#detail [aria-current] b")).to_have_text("step_1")
+    page.keyboard.press("Escape")
+    page.click("[data-level=function]")
+    assert names(page, "#rows") == ["step_1"]
+
+
+def test_sorting_ignores_case(visit, report_on, tmp_path):
+    for name in ("b.py", "C.py", "a.py"):
+        (tmp_path / name).write_text("x = 1\n")
+    page = visit(report_on(tmp_path).path)
+    page.click("#headings >> text=File")
+    assert names(page, "#rows") == ["a.py", "b.py", "C.py"]
 
 
 def test_slider_lists_the_plan_of_the_command_line(visit, shop):
@@ -189,7 +222,7 @@ def test_backtest_adds_its_verdict_calibration_and_network(visit, shop, report_o
     expect(page.get_by_text(alone["sentence"])).to_have_count(1)
     assert page.locator("#backtest h2").all_text_contents() == ["Back-test", "Calibration", "What goes with fixes here"]
     expect(page.locator("#backtest figure").last).to_contain_text("fixes in past year")
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    assert cut_off(page) == []
 
 
 def test_phone_opens_a_file_by_touch(visit, shop):
@@ -198,6 +231,24 @@ def test_phone_opens_a_file_by_touch(visit, shop):
     expect(page.locator("#detail h2")).to_have_text("cart.py")
     page.tap("#close")
     expect(page.locator("#detail")).to_be_hidden()
+
+
+def test_back_closes_the_panel_and_a_link_opens_it(visit, shop):
+    page = visit(shop.path, **PHONE)
+    page.tap("#first >> text=cart.py")
+    page.go_back()
+    expect(page.locator("#detail")).to_be_hidden()
+    page.go_forward()
+    page.reload()
+    expect(page.locator("#detail h2")).to_have_text("cart.py")
+
+
+def test_a_phone_shows_trust_and_the_first_files_at_once_and_every_column(visit, shop):
+    page = visit(shop.path, **PHONE | {"viewport": {"width": 360, "height": 560}})
+    for part in ("#trust", "#first li >> nth=2"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    assert page.locator("#rows tr").first.locator("td:visible").count() == page.locator("#headings th").count()
+    assert cut_off(page) == []
 
 
 def test_without_scripts_the_riskiest_files_still_show(visit, shop):

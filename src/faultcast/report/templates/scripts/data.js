@@ -1,4 +1,4 @@
-// Unpacks what page/data.py wrote, into one object per file and per function.
+// Unpacks what views/scan/data.py wrote, into one object per file and per function.
 
 const HEATS = 8;
 
@@ -24,7 +24,7 @@ async function readData() {
   });
   const functions = data.functions.name.map((name, row) => {
     const file = files[data.functions.file[row]];
-    const own = { name, file, path: file.path, line: data.functions.line[row] };
+    const own = { name, file, path: file.path, line: data.functions.line[row], end: data.functions.end[row] };
     const item = Object.assign(scored(data.functions, row), own);
     file.functions.push(item);
     return item;

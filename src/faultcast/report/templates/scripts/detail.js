@@ -1,14 +1,19 @@
-// The panel that a file opens to. Returns the function that opens it, for a file or for one of its functions.
+// The panel that a file opens to. Others may `open` it, perhaps at a line, or `close` it.
 
-function detailPanel({ items, today }, showOnMap) {
+function detailPanel({ items, today }, address, showOnMap) {
   const MOST_FUNCTIONS = 5;
   const panel = byId("detail");
   let opener = null;
 
-  function close() {
+  function hide() {
     if (!panel.open) return;
     panel.close();
     opener.focus({ preventScroll: true });
+  }
+
+  function close() {
+    if (panel.open) address.set({ file: null, line: null });
+    hide();
   }
 
   function heading(file) {
@@ -52,14 +57,26 @@ function detailPanel({ items, today }, showOnMap) {
     return [html("h3", {}, title), html("ol", { class: "items" }, shown.map(entry))];
   }
 
-  byId("close").addEventListener("click", close);
-  addEventListener("keydown", (event) => event.key === "Escape" && close());
-  return (item) => {
-    const file = item.file ?? item;
+  function show(file, line) {
+    const item = file.functions.findLast((each) => each.line === line) ?? file.functions.find((each) => each.line <= line && line <= each.end);
     if (!panel.contains(document.activeElement)) opener = document.activeElement;
     byId("detail-body").replaceChildren(...heading(file), ...timeline(file), ...riskiestFunctions(file, item));
     panel.show();
     byId("close").focus();
     panel.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
-  };
+  }
+
+  function open(file, line) {
+    address.set({ file: file.path, line: line ?? null });
+    show(file, line);
+  }
+
+  byId("close").addEventListener("click", close);
+  addEventListener("keydown", (event) => event.key === "Escape" && close());
+  address.watch(() => {
+    const file = items.file.find(({ path }) => path === address.get("file"));
+    if (file) show(file, Number(address.get("line")));
+    else hide();
+  });
+  return { open, close };
 }

@@ -1,9 +1,12 @@
 // The zoomable map: pointing, keys, and the trail of folders. Others may `zoom` it, or `outline` a file.
 // `onZoom` is told the folder, and answers with the files to number.
 
-function codeMap(root, heatStep, { open, onZoom }) {
+function codeMap(root, heatStep, { open, close, onZoom }) {
   const [stage, canvas, cursor, tip] = ["stage", "tiles", "cursor", "tip"].map(byId);
+  const DOUBLE_CLICK = 250; // Milliseconds.
   let [shown, tiles, pinned, current] = [root, [], [], null];
+  let stepped = null; // The keyboard's place, which outlasts the pointer, a panel and a new layout.
+  let clicked = null; // The file that a first click is about to open, in case a second follows.
 
   function draw() {
     const box = { x: 0, y: 0, width: stage.clientWidth, height: stage.clientHeight };
@@ -17,7 +20,7 @@ function codeMap(root, heatStep, { open, onZoom }) {
 
   function zoom(folder) {
     const [from, entered] = [shown, tileOf(folder)];
-    [shown, pinned] = [folder, onZoom(folder)];
+    [shown, pinned, stepped] = [folder, onZoom(folder), null];
     draw();
     showTrail(folder, (above) => {
       zoom(above);
@@ -57,27 +60,44 @@ function codeMap(root, heatStep, { open, onZoom }) {
     return innermost && Math.min(innermost.width, innermost.height) < smallest ? under[0] : innermost;
   }
 
-  function choose(tile) {
-    if (tile?.node.children) zoom(tile.node);
-    else if (tile) open(tile.node);
+  const choose = ({ node }) => (node.children ? zoom(node) : open(node));
+
+  // A double click goes one folder deeper, whatever it lands on.
+  function click(event) {
+    const [tile, first] = [target(event), clicked];
+    clearTimeout(first?.timer);
+    clicked = null;
+    if (event.detail > 1) {
+      const folder = first && shown.children.find(({ children, path }) => children && first.file.path.startsWith(path));
+      if (!folder) return first && open(first.file);
+      close();
+      zoom(folder);
+    } else if (tile?.node.children) zoom(tile.node);
+    else if (tile) clicked = { file: tile.node, timer: setTimeout(() => open(tile.node), DOUBLE_CLICK) };
   }
 
   function step(by) {
     const own = tiles.filter((tile) => tile.depth === 0);
-    const place = own.indexOf(current);
-    point(own.at(place < 0 ? 0 : (place + by) % own.length));
+    const place = own.indexOf(tileOf(stepped));
+    stepTo(own.at(place < 0 ? 0 : (place + by) % own.length).node);
+  }
+
+  function stepTo(node) {
+    stepped = node;
+    point(tileOf(node) ?? null);
   }
 
   function enter() {
-    choose(current);
-    if (!current && document.activeElement === canvas) step(1);
+    const tile = current ?? tileOf(stepped);
+    if (tile) choose(tile);
+    if (!tile || tile.node.children) step(0);
   }
 
   function leave() {
     const from = shown;
     if (!from.parent) return;
     zoom(from.parent);
-    point(tileOf(from));
+    stepTo(from);
   }
 
   const [next, previous] = [() => step(1), () => step(-1)];
@@ -89,7 +109,8 @@ function codeMap(root, heatStep, { open, onZoom }) {
     keys[event.key]();
   });
   canvas.addEventListener("pointermove", (event) => point(target(event), [event.clientX, event.clientY]));
-  canvas.addEventListener("click", (event) => choose(target(event)));
+  canvas.addEventListener("click", click);
+  canvas.addEventListener("focus", () => canvas.matches(":focus-visible") && stepTo(stepped));
   for (const name of ["pointerleave", "blur"]) canvas.addEventListener(name, () => point(null));
   addEventListener("scroll", () => tip.replaceChildren());
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);

@@ -5,7 +5,7 @@ function reviewPlan({ level, budget, order }, open) {
   const sum = (items, key) => items.reduce((total, item) => total + item[key], 0);
   const [allLines, allFixes] = [sum(order, "lines"), sum(order, "fixes") || 1];
   const cost = (item) => html("span", { class: "number quiet" }, counted(item.lines, "line"));
-  const entry = (item) => itemButton(item, { click: () => open(item) }, itemLabel(item), cost(item));
+  const entry = (item) => itemButton(item, { click: () => open(item.file ?? item, item.line) }, itemLabel(item), cost(item));
   const list = pager(byId("plan-list"), byId("plan-more"), 25, entry);
   const mark = effortChart(chart, order, allLines, allFixes);
 

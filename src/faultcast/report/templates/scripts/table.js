@@ -4,7 +4,7 @@ function rankingTable({ items, level, today }, open) {
   const number = (name, value, text = whole) => ({ name, value, class: "number", cell: (item) => text(value(item)) });
   const shared = (name, value) => [
     { name: "Risk", value: (item) => -item.rank, cell: riskBadge },
-    { name, value, rising: true, cell: (item) => html("button", {}, itemLabel(item)) },
+    { name, value: (item) => value(item).toLowerCase(), rising: true, cell: (item) => html("button", {}, itemLabel(item)) },
     number("Lines", (item) => item.lines),
     number("Expected fixes per 1,000 lines", (item) => (1000 * item.fixes) / item.lines, (rate) => rate.toFixed(2)),
   ];
@@ -17,14 +17,15 @@ function rankingTable({ items, level, today }, open) {
     function: shared("Function", (item) => item.name),
   };
   const switches = [...document.querySelectorAll("[data-level]")];
+  const sought = () => parseSearch(byId("search").value);
   let [sorted, sortedBy, rising] = [[], null, false];
 
   function row(item) {
-    const cells = columns[level].map((column) => html("td", { class: column.class ?? null }, column.cell(item)));
-    const element = html("tr", {}, cells);
+    const cell = (column) => html("td", { class: column.class ?? null, "data-name": column.name }, column.cell(item));
+    const element = html("tr", {}, columns[level].map(cell));
     element.addEventListener("click", () => {
       element.querySelector("button").focus();
-      open(item);
+      open(item.file ?? item, item.file ? item.line : lineSought(item, sought()));
     });
     return element;
   }
@@ -34,12 +35,8 @@ function rankingTable({ items, level, today }, open) {
   });
 
   function search() {
-    const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-    const matches = (item) => {
-      item.searched ??= `${item.path} ${item.name}`.toLowerCase();
-      return words.every((word) => item.searched.includes(word));
-    };
-    show(words.length ? sorted.filter(matches) : sorted);
+    const query = sought();
+    show(query.words.length || query.line ? sorted.filter((item) => isFound(item, query)) : sorted);
   }
 
   function sort(column) {

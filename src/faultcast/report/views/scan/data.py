@@ -33,6 +33,7 @@ def page_data(scan: Scan) -> dict[str, Any]:
             "file": [number_of[path] for path in _column(functions, "path")],
             "name": _shown(_column(functions, "name")),
             "line": _column(functions, "start_line"),
+            "end": _column(functions, "end_line"),
         },
         "plan": {
             "level": plan.level,

@@ -13,8 +13,8 @@ from faultcast.workflows.scan.track_record import BacktestSummary
 
 STYLES = ("scan", "map", "plan", "detail")
 SCRIPTS = (
-    "dom", "wording", "data", "items", "treemap", "paint", "map", "first", "effort", "plan", "table", "timeline",
-    "detail", "main",
+    "dom", "wording", "data", "address", "search", "items", "treemap", "paint", "map", "first", "effort", "plan",
+    "table", "timeline", "detail", "main",
 )  # fmt: skip
 """They become one module, in this order."""
 
