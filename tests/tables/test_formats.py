@@ -131,10 +131,9 @@ def test_a_function_called_sum_is_not_a_row_of_totals(read):
     assert len(read("name,loc,bug\na,1,0\nb,2,1\nsum,9,0\n")) == 3
 
 
-def test_bytes_that_are_not_utf8_are_noted(read):
+def test_a_windows_code_page_is_read(read):
     table = read("name,loc,bug\ncafé,1,0\nb,2,1\n".encode("cp1252"))
-    assert table.identifiers["name"][0] == "caf\N{REPLACEMENT CHARACTER}"
-    assert "UTF-8" in table.notes[0]
+    assert table.identifiers["name"][0] == "café"
 
 
 @pytest.mark.parametrize(

@@ -43,8 +43,8 @@ def test_labels(read, name, clean, defective):
     [
         ("loc,bug,defects\n1,0,1\n2,1,1\n", "several possible labels: bug, defects"),
         ("loc,majorBugs,minorBugs\n1,0,1\n2,1,1\n", "several possible labels: majorBugs, minorBugs"),
-        ("loc,is_fix,tested\n1,0,yes\n2,1,no\n", r"--label \(candidates: is_fix, tested\)"),
-        ("loc,bug_free\n1,0\n2,1\n", "choose one with --label"),
+        ("loc,is_fix,tested\n1,0,yes\n2,1,no\n", r"label= \(candidates: is_fix, tested\)"),
+        ("loc,bug_free\n1,0\n2,1\n", "choose one with label="),
         ("loc,bug\n1,yes\n2,maybe\n", "row 3, column 'bug': 'maybe' is not a label"),
         ("loc,bug\n1,0\n2,0.5\n", "row 3, column 'bug': '0.5' is not a label"),
         ("loc,bug\n1,\n2,?\n", "empty in every row"),
@@ -79,6 +79,15 @@ def test_rows_without_a_label_are_left_out_with_a_note(read):
         ("x", np.array(["fine", "minor", "major"])[BUGS.clip(0, 2)]),
         ("x", np.where(BUGS > 0, "reopened", "")),
         ("fixes", BUGS),
+        ("recent_activity", BUGS),
+        ("size", BUGS),
+        ("x", np.where(BUGS > 0, np.nan, LOC)),
+        ("x", np.where((BUGS > 0) & (LOC % 2 == 0), np.nan, LOC)),
+        ("prior_bugs", np.where(BUGS > 0, np.nan, LOC)),
+        ("x", np.where(np.arange(ROWS) % 40 == 0, BUGS == 0, BUGS)),
+        ("x", BUGS + np.sin(LOC) / 50),
+        ("x", np.where(BUGS > 0, BUGS + 1, LOC % 2)),
+        ("x", np.array(list("abcdefgh"))[LOC % 4 + 4 * (BUGS > 0)]),
     ],
 )
 def test_columns_that_restate_the_label_are_left_out(name, values):
@@ -100,11 +109,41 @@ def test_columns_that_restate_the_label_are_left_out(name, values):
         ("HALSTEAD_PROG_TIME", LOC),
         ("NR", LOC),
         ("separating", RANDOM.random(ROWS) + (BUGS > 0)),
+        ("loc_executable", np.where(BUGS > 0, 500 + LOC, 10 + LOC % 20)),
         ("rare", BUGS * (np.arange(ROWS) < 40)),
     ],
 )
 def test_honest_metrics_stay(name, values):
     assert table_with({name: values}).columns == ("loc", name)
+
+
+def test_a_metric_that_separates_the_classes_is_pointed_out():
+    (note,) = table_with({"score": LOC / 1000 + (BUGS > 0)}).notes
+    assert "'score' alone separates" in note
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("contact", ["a@example.com", "nobody"]), ("assignee", ["Ann", "Bo"]), ("reviewedBy", ["x1", "x2"])],
+)
+def test_people_are_identifiers_and_so_reach_no_model_file(name, values):
+    table = table_with({name: np.array(values)[LOC % 2], "user_type": np.array(["new", "old"])[LOC % 2]})
+    assert (list(table.identifiers), table.columns) == ([name], ("loc", "user_type"))
+
+
+def test_numbers_among_many_unknowns_are_a_metric_and_among_another_word_an_error():
+    def mostly(word):
+        return table_with({"coverage": np.where(LOC % 4 == 0, LOC.astype(str), word)})
+
+    assert_array_equal(mostly("Unknown").metrics[:, 1], np.where(LOC % 4 == 0, LOC, np.nan))
+    with pytest.raises(InputError, match=r"'pending' is not a number; .* or ignore= the column"):
+        mostly("pending")
+
+
+@pytest.mark.parametrize("sizes", [LOC * 0, np.where(LOC % 9 == 0, LOC, np.nan)])
+def test_a_column_without_sizes_is_no_size(sizes):
+    table = table_with({"loc": sizes, "wmc": LOC})
+    assert (table.size_column, table.effort) == (None, None)
 
 
 def test_identifiers_keep_their_spelling(read):

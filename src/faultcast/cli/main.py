@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from faultcast.cli.output import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, note
 from faultcast.support.errors import InputError
+from faultcast.support.keywords import naming_flags
 from faultcast.support.progress import showing_progress
 
 COMMANDS = {
@@ -54,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             setattr(sys, stream, open(os.devnull, "w"))  # noqa: PTH123, SIM115
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        with showing_progress():
+        with showing_progress(), naming_flags():
             return int(build_app(next(iter(arguments), None))(arguments))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more on exit.

@@ -12,15 +12,18 @@ from faultcast.support.arrays import Bools, Floats
 from faultcast.tables.cells import Cells, as_text
 from faultcast.tables.dates import looks_like_dates
 from faultcast.tables.escaping import original_texts
-from faultcast.tables.leaks import copies_label, is_part_of_label
+from faultcast.tables.leaks import copies_label, is_blank_with_label, is_part_of_label, separates_classes
 from faultcast.tables.names import (
     SIZE_KEYS,
+    TRUTH,
     Kind,
     folded,
     identifier_kind,
     key_of,
+    names_people,
     tells_of_defects,
     tells_of_fixes,
+    tells_of_past_defects,
     tells_of_the_past,
     words_of,
 )
@@ -28,10 +31,12 @@ from faultcast.tables.numbers import MISSING, checked_numbers, parsed_numbers
 
 MAX_CATEGORIES = 30
 MIN_NUMBERED_ROWS = 20
+NUMBERS_PER_WORD = 5  # Among this many different numbers, a word stands for a value that is missing.
 RESTATES_LABEL = "restates the label"
 EMPTY = "empty"
 
 _NAME_LIKE = r"::|\\|/.*[./]|^[0-9a-f]{12,}$|^v?\d+(\.\d+)+"  # Paths, qualified names, hashes and versions.
+_MAIL_ADDRESS = r"[\w.+-]@[\w-]+"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,7 @@ class Columns:
     categories: dict[str, tuple[str, ...]]
     identifiers: dict[str, NDArray[Any]]
     left_out: dict[str, str]
+    notes: tuple[str, ...]
 
 
 def sort_columns(cells: Cells, settled: Mapping[str, str], required: Collection[str], label: Bools | None) -> Columns:
@@ -77,7 +83,12 @@ def sort_columns(cells: Cells, settled: Mapping[str, str], required: Collection[
             left_out[name] = str(role)
             if isinstance(role, Kind):
                 identifiers[name] = identifier_values(cells, name, role)
-    return Columns(tuple(names), matrix[:, : len(names)], categories, identifiers, left_out)
+    notes = tuple(
+        f"'{name}' alone separates the classes; if it was not known when the rows were measured, --ignore it"
+        for name, values in zip(names, matrix.T, strict=False)
+        if label is not None and separates_classes(values, label)
+    )
+    return Columns(tuple(names), matrix[:, : len(names)], categories, identifiers, left_out, notes)
 
 
 def identifier_values(cells: Cells, column: str, kind: Kind) -> NDArray[Any]:
@@ -108,9 +119,15 @@ def _role(cells: Cells, name: str, label: Bools | None, *, text_is_a_name: bool)
 def _unfit_to_learn_from(cells: Cells, name: str, metric: Metric, label: Bools) -> str | None:
     if np.isnan(metric.values).all():
         return EMPTY
+    if is_blank_with_label(metric.values, label):
+        return RESTATES_LABEL
+    if tells_of_past_defects(name):
+        return None
+    if copies_label(metric.values, label, is_nominal=metric.categories is not None):
+        return RESTATES_LABEL
     if key_of(name) in SIZE_KEYS or tells_of_the_past(name):
         return None
-    if copies_label(metric.values, label) or (is_part_of_label(metric.values, label) and not tells_of_fixes(name)):
+    if is_part_of_label(metric.values, label) and not tells_of_fixes(name):
         return RESTATES_LABEL
     is_first = name == next(iter(cells.columns))
     if is_first and len(cells) >= MIN_NUMBERED_ROWS and metric.values[0] <= 1 and (np.diff(metric.values) == 1).all():
@@ -119,13 +136,15 @@ def _unfit_to_learn_from(cells: Cells, name: str, metric: Metric, label: Bools) 
 
 
 def _numeric(cells: Cells, name: str) -> Metric | None:
-    """A column is numeric if it is declared so, is a size, or at least half of its values are numbers."""
+    """A column is numeric if it is declared so, is a size, or has more numbers than words, as cells or as values."""
     if name in cells.nominal:
         return None
     numbers, is_text = parsed_numbers(cells, name)
     is_meant_to_be = name in cells.numeric or (key_of(name) in SIZE_KEYS and numbers.count())
     if not is_meant_to_be and is_text.sum() > numbers.count():
-        return None
+        words = cells.text(name).filter(is_text).n_unique() if numbers.count() else MAX_CATEGORIES
+        if numbers.drop_nulls().n_unique() <= NUMBERS_PER_WORD * words:
+            return None
     return Metric(checked_numbers(cells, name, numbers, is_text).to_numpy())
 
 
@@ -134,6 +153,11 @@ def _kind_of_text(cells: Cells, name: str) -> Kind | None:
     text = cells.text(name)
     present = text.filter(~text.is_in(MISSING))
     distinct = present.unique()
+    values = pl.Series(cells.nominal[name], dtype=pl.String) if name in cells.nominal else distinct
+    if values.str.contains(_MAIL_ADDRESS).any() or (
+        names_people(name) and not set(map(folded, values)) <= TRUTH.keys()
+    ):
+        return Kind.NAME  # A model file would keep its categories.
     if name in cells.nominal:
         return Kind.NAME if len(distinct) > max(MAX_CATEGORIES, len(present) / 2) else None
     if looks_like_dates(cells, name):

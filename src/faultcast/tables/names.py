@@ -46,6 +46,10 @@ _FIX = _set("fix fixes fixed fixing bugfix bugfixes")
 _ESTIMATE = _set("halstead est estimate estimated delivered")
 _NEGATION = _set("free non not without no")
 _QUANTITY = _set("count num number n avg mean max min sum total per since days has is same")
+_PEOPLE = _set(
+    "assignee author committer owner reviewer reporter developer dev maintainer contributor approver creator "
+    "engineer programmer person user username login mail email by"
+)
 _GENERIC_LABELS = _set("label class target y outcome")
 _MODULE = re.compile(
     r"(source|src|java|full|long|qualified|relative)?"
@@ -118,6 +122,17 @@ def identifier_kind(name: str) -> Kind | None:
 def names_a_module(name: str) -> bool:
     """Whether an identifier says which code a row measures, as `path` and `className` do and `author` does not."""
     return bool(_MODULE.fullmatch(key_of(name)))
+
+
+def names_people(name: str) -> bool:
+    """Whether text under this name says who someone is, as under `assignee` and `reviewed_by` but not `user_type`."""
+    words = words_of(name)
+    return bool(words) and (words[-1].removesuffix("s") in _PEOPLE or words[-2:] == ["assigned", "to"])
+
+
+def tells_of_past_defects(name: str) -> bool:
+    """Whether the column counts earlier defects or fixes, which may honestly follow the label very closely."""
+    return tells_of_the_past(name) and bool((_DEFECT | _FIX).intersection(words_of(name)))
 
 
 def tells_of_the_past(name: str) -> bool:

@@ -11,7 +11,8 @@ LARGEST = 1e300  # A column of larger numbers can add up to infinity.
 MISSING = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A")
 _FORMULA_ERRORS = ("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")  # Missing in a workbook too.
 _DASHES = ("-", "--", "\N{EN DASH}", "\N{EM DASH}")
-_NO_NUMBER = [*{word.lower() for word in MISSING}, "none", "<na>", "n.a.", *_DASHES, *_FORMULA_ERRORS]
+_UNKNOWN = ("none", "<na>", "n.a.", "unknown", "missing", "undefined", "not available", "nil")
+_NO_NUMBER = [*{word.lower() for word in MISSING}, *_UNKNOWN, *_DASHES, *_FORMULA_ERRORS]
 
 _END = r"(?:[eE][+-]?\d+)?\s*%?$"
 _WRITTEN_WITH = {

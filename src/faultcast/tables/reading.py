@@ -7,21 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from faultcast.support.errors import InputError
+from faultcast.support.keywords import naming_keywords
 from faultcast.tables.cells import Cells
 from faultcast.tables.datasets import DATASET_NAMES, dataset_path
 from faultcast.tables.formats.files import read_file
 from faultcast.tables.formats.frames import cells_of, read_frame
 from faultcast.tables.names import identifier_kind, key_of
 from faultcast.tables.roles import Roles, table_of
-from faultcast.tables.table import Table
+from faultcast.tables.table import DEFAULT_LABEL, Table
 from faultcast.tables.writing import series_of
 
 _ENDINGS = re.compile(r"(?<=.)(\.(arff|csv|tsv|tab|txt|parquet|pq|xlsx|xlsm))?(\.gz)?$", re.IGNORECASE)
 
 
+@naming_keywords
 def read_table(
     source: "str | os.PathLike[str] | Table | Any",
     *,
@@ -31,6 +31,7 @@ def read_table(
     time: str | None = None,
     group: str | None = None,
     label_time: str | None = None,
+    weight: str | None = None,
     metrics: Sequence[str] = (),
     need_label: bool = True,
 ) -> Table:
@@ -53,6 +54,8 @@ def read_table(
         The column that names a row's project.
     label_time
         The column that says when a row's label became known. Default: `label_date`.
+    weight
+        The column that says how much each row counts in training.
     metrics
         Columns that are metrics whatever they look like, such as those of a saved model.
     need_label
@@ -63,7 +66,7 @@ def read_table(
     InputError
         If the table cannot be read in exactly one way. The message names the file, row and column.
     """
-    roles = Roles(label, _names(ignore), effort, time, group, label_time, _names(metrics))
+    roles = Roles(label, _names(ignore), effort, time, group, label_time, weight, _names(metrics))
     if isinstance(source, Table):
         return _read_again(source, roles, need_label=need_label)
     if not isinstance(source, str | os.PathLike):
@@ -88,27 +91,17 @@ def _read_again(table: Table, roles: Roles, *, need_label: bool) -> Table:
         raise InputError(f"{table.name} has no label")
     if replace(roles, metrics=()) == Roles():
         return table
-    roles = replace(roles, label=roles.label or _label_name(table), metrics=table.columns)
+    roles = replace(roles, label=roles.label or table.label_name or DEFAULT_LABEL, metrics=table.columns)
     again = table_of(table.name, _cells_of_table(table), roles, need_label=need_label)
     same_rows = len(again) == len(table)
-    untouched = [name for name in ("effort", "time", "group", "label_time") if getattr(roles, name) is None]
+    untouched = [name for name in ("effort", "time", "group", "label_time", "weight") if getattr(roles, name) is None]
     kept = {name: getattr(table, name) for name in untouched if same_rows and getattr(table, name) is not None}
     size_column = table.size_column if table.size_column in again.columns else again.size_column
     left_out = {**again.left_out, **table.left_out}
     return replace(again, size_column=size_column, left_out=left_out, notes=table.notes, level=table.level, **kept)
 
 
-def _label_name(table: Table) -> str:
-    return table.label_name or "defective"
-
-
 def _cells_of_table(table: Table) -> Cells:
-    columns = dict(table.identifiers)
-    for name, values in zip(table.columns, table.metrics.T, strict=True):
-        if name in table.categories:
-            values = np.array([*table.categories[name], ""])[np.nan_to_num(values, nan=-1).astype(np.intp)]
-        columns[name] = values
-    if table.label is not None:
-        columns[_label_name(table)] = table.label if table.defect_counts is None else table.defect_counts
+    columns = table.records()
     cells = cells_of(table.name, [series_of(values).alias(name) for name, values in columns.items()])
     return replace(cells, nominal=table.categories, decimal_mark=".")

@@ -14,7 +14,7 @@ from faultcast.support.text import counted
 from faultcast.tables.cells import Cells
 from faultcast.tables.columns import identifier_values, sort_columns
 from faultcast.tables.dates import seconds_of
-from faultcast.tables.effort import as_effort, with_size
+from faultcast.tables.effort import as_effort, gives_sizes, with_size
 from faultcast.tables.labels import choose_label, defect_counts, defects_of
 from faultcast.tables.names import Kind, first_with_key, listed, words_of
 from faultcast.tables.numbers import numbers_of, with_decimal_mark
@@ -23,10 +23,13 @@ from faultcast.tables.table import LEVELS, Table
 IGNORED = "ignored on request"
 LABEL = "the label"
 LEVEL = "the level"
+WEIGHT = "the weight"
 TIME_KEYS = ("date", "time", "timestamp", "datetime", "commitdate", "committime", "authordate", "authortime")
-LABEL_TIME_KEYS = ("labeldate", "labeltime")
+LABEL_TIME_KEYS = ("labeldate", "labeltime", "labelledat", "labeledat", "fixdate", "fixeddate", "fixedat")
 # Dates of later events, and parts of dates, do not say when a row was measured.
-NOT_MEASURING_WORDS = frozenset({"label", "fix", "fixed", "resolved", "closed", "year", "month", "future"})
+NOT_MEASURING_WORDS = frozenset(
+    {"label", "labelled", "labeled", "fix", "fixed", "resolved", "closed", "year", "month", "future"}
+)
 
 
 @dataclass(frozen=True)
@@ -39,19 +42,20 @@ class Roles:
     time: str | None = None
     group: str | None = None
     label_time: str | None = None
+    weight: str | None = None
     metrics: Sequence[str] = ()
 
     def found_in(self, cells: Cells, *, need_label: bool) -> "Roles":
         """The same roles, in the spelling of `cells`."""
-        label, effort, time, group, label_time = (
-            None if name is None else cells.require(name)
-            for name in (self.label if need_label else None, self.effort, self.time, self.group, self.label_time)
+        named = (self.effort, self.time, self.group, self.label_time, self.weight)
+        label, effort, time, group, label_time, weight = (
+            None if name is None else cells.require(name) for name in (self.label if need_label else None, *named)
         )
         if self.label is not None and not need_label:
             label = cells.find(self.label)
         ignore = [cells.require(name) for name in self.ignore]
         metrics = [found for name in self.metrics if (found := cells.find(name))]
-        return Roles(label, ignore, effort, time, group, label_time, metrics)
+        return Roles(label, ignore, effort, time, group, label_time, weight, metrics)
 
 
 def table_of(name: str, cells: Cells, asked: Roles, *, need_label: bool) -> Table:
@@ -80,8 +84,9 @@ def table_of(name: str, cells: Cells, asked: Roles, *, need_label: bool) -> Tabl
         defect_counts=None if defects is None or label_name is None else defect_counts(cells, label_name, defects),
         group=None if roles.group is None else _groups(cells, roles.group),
         left_out=left_out,
-        notes=cells.notes,
+        notes=(*cells.notes, *columns.notes),
         level=level,
+        weight=None if roles.weight is None else _weights(cells, roles.weight),
     )
     return _with_times(_with_effort(table, cells, roles.effort), cells, roles)
 
@@ -95,12 +100,19 @@ def _level(cells: Cells) -> tuple[str | None, str | None]:
 
 def _settled(roles: Roles, label: str | None, level: str | None) -> dict[str, str]:
     reasons: dict[str | None, str] = dict.fromkeys(roles.ignore, IGNORED)
-    reasons |= {level: LEVEL, roles.group: Kind.NAME, roles.time: Kind.DATE, roles.label_time: Kind.DATE, label: LABEL}
+    reasons |= {
+        level: LEVEL,
+        roles.weight: WEIGHT,
+        roles.group: Kind.NAME,
+        roles.time: Kind.DATE,
+        roles.label_time: Kind.DATE,
+        label: LABEL,
+    }
     return {column: why for column, why in reasons.items() if column is not None}
 
 
 def _label_column(cells: Cells, roles: Roles) -> str:
-    taken = {*roles.ignore, *roles.metrics, roles.effort, roles.time, roles.group, roles.label_time}
+    taken = {*roles.ignore, *roles.metrics, roles.effort, roles.time, roles.group, roles.label_time, roles.weight}
     return roles.label or choose_label(cells, [column for column in cells.columns if column not in taken])
 
 
@@ -134,11 +146,19 @@ def _groups(cells: Cells, column: str) -> NDArray[Any]:
     return identifier_values(cells, column, Kind.NAME)
 
 
+def _weights(cells: Cells, column: str) -> Floats:
+    weights = numbers_of(cells, column)
+    cells.refuse(column, (weights <= 0).fill_null(True), "is not a weight above 0")
+    return weights.to_numpy()
+
+
 def _with_effort(table: Table, cells: Cells, column: str | None) -> Table:
     if column is None:
         return with_size(table)
     lines = numbers_of(cells, column)
     cells.refuse(column, lines < 0, "is negative, so it cannot be an effort")
+    if not gives_sizes(lines.to_numpy()):
+        raise InputError(f"{cells.source}: '{column}' is empty in most rows or 0 in all, so it cannot be the effort")
     size_column = with_size(table).size_column or (column if column in table.columns else None)
     return replace(table, size_column=size_column, effort=as_effort(lines.to_numpy()))
 

@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faultcast.support.arrays import Bools, Floats, Ints
+from faultcast.support.results import Tabular
+from faultcast.support.text import counted
 
 LEVELS = ("file", "function", "passage", "commit")
+DEFAULT_LABEL = "defective"
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
+@dataclass(frozen=True, eq=False, repr=False)
+class Table(Tabular):
     """Modules (or commits) in rows, with their metrics and whatever else is known about them."""
 
     name: str
@@ -46,9 +49,26 @@ class Table:
     """What else a user should know about how the table was read."""
     level: str | None = None
     """What a row is, if the table was made from a repository: one of `LEVELS`."""
+    weight: Floats | None = None
+    """How much each row counts in training."""
 
     def __len__(self) -> int:
         return len(self.metrics)
+
+    def headline(self) -> str:
+        defective = "" if self.label is None else f", {int(self.label.sum()):,} defective"
+        return f"Table {self.name}: {counted(len(self), 'row')}{defective}, {counted(len(self.columns), 'metric')}"
+
+    def records(self) -> dict[str, Any]:
+        """The identifiers, the metrics and the label."""
+        columns = dict(self.identifiers)
+        for name, values in zip(self.columns, self.metrics.T, strict=True):
+            if name in self.categories:
+                values = np.array([*self.categories[name], None])[np.nan_to_num(values, nan=-1).astype(np.intp)]
+            columns[name] = values
+        if self.label is not None:
+            columns[self.label_name or DEFAULT_LABEL] = self.label if self.defect_counts is None else self.defect_counts
+        return columns
 
     def numbered(self) -> "Table":
         """Put `row`, counted from 1, before the identifiers, unless the table has a `row` of its own."""
@@ -56,7 +76,7 @@ class Table:
 
     def take(self, rows: Ints | Bools) -> "Table":
         """Keep the given rows."""
-        per_row = ("metrics", "label", "defect_counts", "effort", "time", "label_time", "group")
+        per_row = ("metrics", "label", "defect_counts", "effort", "time", "label_time", "group", "weight")
         kept = {name: values[rows] for name in per_row if (values := getattr(self, name)) is not None}
         return replace(self, identifiers={name: values[rows] for name, values in self.identifiers.items()}, **kept)
 

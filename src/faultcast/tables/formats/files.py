@@ -1,12 +1,12 @@
 """Opening a file and telling its format from its content."""
 
 import gzip
-import json
 import re
 import zlib
 from collections.abc import Callable
 from pathlib import Path
 
+from faultcast.support.decoding import as_utf8
 from faultcast.support.errors import InputError
 from faultcast.tables.cells import MAX_BYTES, Cells, check_size
 from faultcast.tables.formats.arff import read_arff
@@ -28,7 +28,7 @@ def read_file(path: Path, keeps_spelling: Callable[[str], bool]) -> Cells:
         return read_parquet(source, content)
     if content.startswith(b"PK\x03\x04"):
         return tidied(read_workbook(source, content, keeps_spelling))
-    content = _as_utf8(content)
+    content = as_utf8(content)
     _check_lines(source, content)
     is_arff = _ARFF_START.match(content) or (".arff" in path.name.lower() and b"@data" in content.lower())
     cells = tidied((read_arff if is_arff else read_delimited)(source, content, keeps_spelling))
@@ -62,10 +62,3 @@ def _check_lines(source: str, content: bytes) -> None:
         if (end := content.rfind(b"\n", start, start + MAX_LINE_BYTES)) < 0:
             raise InputError(f"{source}, line {line_at(start)}: longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
         start = end + 1
-
-
-def _as_utf8(content: bytes) -> bytes:
-    """Follow a byte-order mark, and end lines with a line feed if the file uses lone carriage returns."""
-    if not content.isascii():
-        content = content.decode(json.detect_encoding(content), errors="replace").encode()
-    return content if b"\n" in content else content.replace(b"\r", b"\n")
