@@ -1,0 +1,70 @@
+"""Where a repository can be read on the web, going by the address of its remote."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import quote
+
+from faultcast.git.process import GitError
+from faultcast.git.repository import Repository, path_text
+
+# Whatever stands before an @ may be a token, and is dropped.
+_ADDRESS = re.compile(
+    r"(?:(?P<scheme>[a-z+]+)://)?(?:.*@)?(?P<host>[\w-]+(?:\.[\w-]+)+)(?(scheme)(?P<port>:\d+)?/|:/?)"
+    r"(?P<path>[\w.~/-]+?)(?:\.git)?/?",
+    re.ASCII,
+)
+_SSH_ALIAS = re.compile(r"^(?:ssh\.|altssh\.)?((?:github|gitlab)\.com|bitbucket\.org)(?:-[\w-]+)?$")
+
+
+class Layout(NamedTuple):
+    file: str
+    commit: str
+    lines: str
+
+
+GITLAB = Layout("-/blob", "-/commit", "#L{first}-{last}")
+_GITEA = Layout("src/commit", "commit", "#L{first}-L{last}")
+LAYOUTS = {
+    "github": Layout("blob", "commit", "#L{first}-L{last}"),
+    "gitlab": GITLAB,
+    "bitbucket.org": Layout("src", "commits", "#lines-{first}:{last}"),
+    "codeberg": _GITEA,
+    "forgejo": _GITEA,
+    "gitea": _GITEA,
+}
+"""By a word in the host's name."""
+
+
+@dataclass(frozen=True)
+class CodeHost:
+    home: str
+    layout: Layout
+
+    def commit(self, commit: str) -> str:
+        return f"{self.home}/{self.layout.commit}/{commit}"
+
+    def file(self, commit: str, path: str, first: int | None = None, last: int | None = None) -> str:
+        lines = self.layout.lines.format(first=first, last=last or first) if first else ""
+        return f"{self.home}/{self.layout.file}/{commit}/{quote(path, errors='surrogateescape')}{lines}"
+
+
+def code_host(repository: Repository, *, has_gitlab_ci: bool = False) -> CodeHost | None:
+    """That of `origin`, or else of the first remote."""
+    try:
+        listing = path_text(repository.run("config", "--get-regexp", r"^remote\..*\.url$"))
+    except GitError:
+        return None
+    addresses = dict(line.partition(" ")[::2] for line in listing.splitlines())
+    return host_at(addresses.get("remote.origin.url") or next(iter(addresses.values())), has_gitlab_ci=has_gitlab_ci)
+
+
+def host_at(address: str, *, has_gitlab_ci: bool = False) -> CodeHost | None:
+    """A host whose name says nothing is taken for a GitLab if the project has a pipeline for one."""
+    if not (found := _ADDRESS.fullmatch(address)):
+        return None
+    host = _SSH_ALIAS.sub(r"\1", found["host"].lower())
+    layout = next((layout for word, layout in LAYOUTS.items() if word in host), GITLAB if has_gitlab_ci else None)
+    is_web = found["scheme"] in ("http", "https")
+    site = f"{found['scheme']}://{host}{found['port'] or ''}" if is_web else f"https://{host}"
+    return layout and CodeHost(f"{site}/{found['path']}", layout)
