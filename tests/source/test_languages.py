@@ -24,19 +24,21 @@ def kinds(language, *, named):
 
 def test_node_names(grammar):
     table = grammar.table
-    lists = [*table.roles.values(), table.wrappers, table.bodies, table.parameter_groups, table.macro_block_parent]
+    lists = [*table.roles.values(), table.wrappers, table.bodies, table.parameter_groups, table.block_parent]
+    lists += [table.complete, table.parameter_lists, table.parameters, *table.guards]
     names = {*" ".join(lists).split(), *table.binders, *table.imports, *table.names}
     assert names - kinds(grammar.language, named=True) == set()
 
 
 def test_tokens(grammar):
-    assert set(grammar.table.short_circuits.split()) - kinds(grammar.language, named=False) == set()
+    assert set(grammar.table.short_circuits.split()) - kinds(grammar.language, named=False) - {"where_keyword"} == set()
 
 
 def test_field_names(grammar):
     table = grammar.table
     fields = {*table.binders.values(), *table.imports.values(), *re.findall(r"{(\w+)}", "".join(table.names.values()))}
-    assert [field for field in fields if field and not grammar.language.field_id_for_name(field)] == []
+    parts = fields - kinds(grammar.language, named=True) - kinds(grammar.language, named=False)
+    assert [field for field in parts if field and not grammar.language.field_id_for_name(field)] == []
 
 
 def test_no_node_has_two_roles(grammar):

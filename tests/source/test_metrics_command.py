@@ -22,7 +22,7 @@ def folder(tmp_path):
 
 def test_a_row_for_each_function_or_file(faultcast, folder):
     items = faultcast("metrics", folder, "--format", "json").json["items"]
-    assert len(items) == 8 * 9
+    assert len(items) == 8 * 13
     assert {"path", "name", "start_line", "end_line", *NASA_COLUMNS.split(",")} <= set(items[0])
     assert [items[3][key] for key in ("path", "name", "start_line", "end_line", "ev(g)")] == [
         "flow.c",
@@ -32,7 +32,7 @@ def test_a_row_for_each_function_or_file(faultcast, folder):
         3,
     ]
     files = faultcast("metrics", folder, "--level", "file", "--format", "json").json["items"]
-    assert [file["v(g)"] for file in files] == [25] * 9
+    assert [file["v(g)"] for file in files] == [25] * 13
 
 
 def test_people_see_the_most_complex_first(faultcast, folder):
@@ -49,7 +49,7 @@ def test_output_feeds_a_model_trained_on_nasa_data(faultcast, folder, tmp_path, 
     assert faultcast("metrics", folder, "--output", table).code == 0
     items = faultcast("predict", model, table, "--format", "json").json["items"]
     risk = {(item["path"], item["name"], item["start_line"]): item["risk"] for item in items}
-    assert len(risk) == 72
+    assert len(risk) == 8 * 13
     assert 0 < risk["flow.c", "add", 1] < risk["flow.c", "report", 35] < 1
 
 
@@ -60,12 +60,12 @@ def test_a_spreadsheet_runs_no_path_or_name(faultcast, tmp_path):
 
 
 def test_what_is_left_out_is_listed(faultcast, tmp_path):
-    (tmp_path / "a.c").write_text("#if 0\nint old;\n#endif\n")
+    (tmp_path / "a.c").write_text("int x = = 1;\n")
     (tmp_path / "a.min.js").write_text("f()\n")
     run = faultcast("metrics", tmp_path, "--format", "json")
     assert run.json["skipped"] == [
         {"path": "a.min.js", "why": "generated code", "partly": False},
-        {"path": "a.c", "why": "line 2: disabled by #if 0", "partly": True},
+        {"path": "a.c", "why": "line 1: syntax not understood; measured as far as it parses", "partly": True},
     ]
     assert "generated code (1)" in run.err
 

@@ -21,6 +21,10 @@ FRAMES = {
     "ts": "function f(x: number) {{\n{}}}\n",
     "go": "package p\nfunc f(x int) {{\n{}}}\n",
     "rs": "fn f(x: i32) {{\n{}}}\n",
+    "kt": "fun f(x: Int) {{\n{}}}\n",
+    "php": "<?php function f($x) {{\n{}}}\n",
+    "rb": "def f(x)\n{}end\n",
+    "swift": "func f(x: Int) {{\n{}}}\n",
 }
 PLAIN = ["x = 1", "log(x)"]
 
@@ -41,21 +45,24 @@ def blocks(depth=3, jumps=("return",)):
 
 def lines_of(block, ending, indent="    "):
     opening, closing = (":", []) if ending == "py" else (" {", [indent + "}"])
+    opening, closing = ("", [indent + "end"]) if ending == "rb" else (opening, closing)
     for statement in block:
         if isinstance(statement, str):
-            yield indent + statement + ";" * (ending not in ("py", "go"))
+            yield indent + statement + ";" * (ending not in ("py", "go", "kt", "rb", "swift"))
             continue
         keyword, body, *otherwise = statement
         yield f"{indent}{'for' if (keyword, ending) == ('while', 'go') else keyword} (x > 0){opening}"
         yield from lines_of(body, ending, indent + "    ")
         for branch in filter(None, otherwise):
-            yield indent + ("else:" if ending == "py" else "} else {")
+            yield indent + {"py": "else:", "rb": "else"}.get(ending, "} else {")
             yield from lines_of(branch, ending, indent + "    ")
         yield from closing
 
 
 def written(block, ending):
-    return FRAMES[ending].format("".join(f"{line}\n" for line in lines_of(block, ending)))
+    body = "".join(f"{line}\n" for line in lines_of(block, ending))
+    spelling = {"php": ("x", "$x"), "rb": ("continue", "next")}.get(ending, ("", ""))
+    return FRAMES[ending].format(body.replace(*spelling))
 
 
 def metrics_of(code, ending):
@@ -142,7 +149,9 @@ def test_code_without_jumps_reduces_to_one(block):
 @given(blocks(), st.sampled_from(list(FRAMES)), st.randoms())
 def test_comments_blank_lines_and_renaming_change_no_complexity(block, ending, random):
     code = written(block, ending)
-    comment = "# if (a or b): return" if ending == "py" else random.choice(["// if (a) {", "/* while (a && b) } */"])
+    comment = (
+        "# if (a or b): return" if ending in ("py", "rb") else random.choice(["// if (a) {", "/* while (a && b) } */"])
+    )
     extras = ["", "\n", f" {comment}", f"\n{comment}"]
     decorated = "".join(f"{line}{random.choice(extras)}\n" for line in code.splitlines())
     renamed = re.sub(r"\bx\b", "iffy", decorated).replace("log", "returned")

@@ -69,7 +69,7 @@ CASES = {
             return x;
         }
         static __attribute__((noinline)) char *g(void) { return 0; }
-    """, {"f": 2, "g": 1}),
+    """, {"f": 3, "g": 1}),
     "K&R": ("c", """
         int f(a, b)
             int a;
@@ -108,7 +108,8 @@ CASES = {
         template <typename T, int N = (1 > 2)> T Box<T, N>::get(int i) const { return i ? a : b; }
         template <typename T> T Box<T>::get(std::pair<int, T> p) { auto pick = [&](int x) { return x || y; }; }
         TEST(Suite, Name) { if (x) y(); }
-    """, {"Box.get(int i)": 2, "Box.get(std::pair<int, T> p)": 1, "Box.get(std::pair<int, T> p).pick": 2, "TEST": 2}),
+    """, {"Box.get(int i)": 2, "Box.get(std::pair<int, T> p)": 1, "Box.get(std::pair<int, T> p).pick": 2,
+          "TEST(Suite, Name)": 2}),
     "decorators and async": ("py", """
         class A:
             @property
@@ -141,9 +142,9 @@ CASES = {
         const api = { get() {}, put: function () {} };
         A.prototype.k = function () {};
         it("works", () => { [1].map(x => x).map(x => x || /if/); });
-    """, {"twice": 2, "<lambda>": 1, "A.#f": 1, "A.g": 1, "A.h": 1, "api.get": 1, "api.put": 1, "A.k": 1,
-          '<lambda in it "works">': 1, '<lambda in it "works">.<lambda in map>': 1,
-          '<lambda in it "works">.<lambda in map>#2': 2}),
+    """, {"twice": 2, "<lambda after default>": 1, "A.#f": 1, "A.g": 1, "A.h": 1, "api.get": 1, "api.put": 1,
+          "A.k": 1, '<lambda in it "works">': 1, '<lambda in it "works">.<lambda in map: x => x>': 1,
+          '<lambda in it "works">.<lambda in map: x => x || /if/>': 2}),
     "TypeScript": ("ts", """
         function f(a: string): void;
         function f(a: any) { return <string>a ?? ""; }
@@ -157,7 +158,7 @@ CASES = {
         package p
         func (s *Stack[T]) Push(x T) { defer func() { if r := recover(); r != nil {} }() }
         func Map[T any](x T) { each := func() {}; switch x.(type) { case int, uint: } }
-    """, {"Stack.Push": 1, "Stack.Push.<lambda>": 2, "Map": 2, "Map.each": 1}),
+    """, {"Stack.Push": 1, "Stack.Push.<lambda after defer>": 2, "Map": 2, "Map.each": 1}),
     "Rust": ("rs", """
         impl<T> Display for A<T> { fn fmt(&self) {} }
         impl<T> Debug for A<T> { fn fmt(&self) { let c = |x| x || y; } }
@@ -174,6 +175,57 @@ CASES = {
             async Task F() { int Local() => 1; Func<int> g = () => x is > 0 and < 9 ? 1 : 0; }
         }
     """, {"A.P.get": 2, "A.P.set": 1, "A.Q": 1, "A.operator+": 1, "A.F": 1, "A.F.Local": 1, "A.F.g": 2}),
+    "Kotlin": ("kt", """
+        class A(val x: Int) {
+            init { if (x > 0) f() }
+            constructor() : this(1) { }
+            val p: Int get() = x ?: 0
+            val z by lazy { 1 }
+            abstract fun none()
+            companion object {
+                fun String.g(a: Int) = list.map { it && a }
+            }
+        }
+    """, {"A.init": 2, "A.constructor": 1, "A.p.get": 2, "A.<lambda in z = lazy>": 1, "A.g": 1,
+          "A.g.<lambda in map>": 2}),
+    "PHP": ("php", """
+        <p><?php
+        namespace App;
+        trait A {
+            abstract function none();
+            public function f(int $a) { $this->twice = fn($x) => $x ?? 1; $a->each(function () use ($a) { }); }
+        }
+        ?></p>
+    """, {"A.f": 1, "A.f.twice": 2, "A.f.<lambda in each>": 1}),
+    "Ruby": ("rb", """
+        module M
+          class A::B
+            def self.empty; end
+            def short?(a) = a && b
+            def each
+              pick = ->(x) { x ? 1 : 2 }
+              items.each do |item|
+                next if item
+              end
+            end
+          end
+        end
+    """, {"M.A.B.empty": 1, "M.A.B.short?": 2, "M.A.B.each": 1, "M.A.B.each.pick": 2,
+          "M.A.B.each.<lambda in each>": 2}),
+    "Swift": ("swift", """
+        protocol P { func none() }
+        extension A {
+            init(a: Int) { }
+        #if os(iOS)
+            var p: Int { x ?? 0 }
+        #else
+            var q: Int { get { 1 } set { } }
+        #endif
+            func f(a: Int) { run(then: { $0 || y }) }
+            func f(b: Int) -> R { .success(()) }
+        }
+    """, {"A.init": 1, "A.p": 2, "A.q.get": 1, "A.q.set": 1, "A.f(a: Int)": 1, "A.f(a: Int).<lambda in run>": 2,
+          "A.f(b: Int)": 1}),
 }  # fmt: skip
 
 
@@ -197,12 +249,34 @@ def test_common_macros_are_no_error(ending, code):
     assert (cyclomatic_by_name(file), file.skipped) == ({"f": 2}, [])
 
 
+@pytest.mark.parametrize(
+    ("ending", "code"),
+    [
+        ("js", "// @flow\nimport type {A} from 'a';\nfunction f<T: A>(x: ?T, y: {| +a: E<> |}): ?T { return x || y; }"),
+        ("js", "type A = {\n  ...B,\n  on: string => void,\n};\nconst f = (x: A) => (x: any) || <p />;"),
+        ("ts", "function f(x: import('./a').A[], y: B<import('b').C<D>>) { return x || y; }"),
+        ("java", "int f(Object o) { return switch (o) { case a.B(c.D(var x), var y) -> x; default -> 0; }; }"),
+        ("java", "int f(Object o) { if (o instanceof a.B(var x)) return x; return 0; }"),
+        ("py", "def f(a):\n    if a:\n        x = (a +\n  b.\nc)\n        return x\n    return 0\n"),
+        ("cs", 'int f(int x) { s = @"\n#if false\n"; return x > 0 ? 1 : 2; s = @"\n#endif\n"; }'),
+        ("c", "int f(int n) {\n  // 機能\n  if (n) return 0;\n}\n".encode("shift_jis")),
+        ("c", 'char *f(int n) { return n ? "表" : "none"; }\n'.encode("shift_jis")),
+    ],
+)
+def test_valid_code_beyond_the_grammar_is_understood(ending, code):
+    file = measured(ending, code)
+    assert (cyclomatic_by_name(file), file.skipped) == ({"f": 2}, [])
+
+
 def test_branches_that_are_left_out_are_listed():
     assert measured(*CASES["#if splits a signature"][:2]).skipped == [
         "line 4: an #else that splits a statement; its #if is measured"
     ]
+
+
+def test_code_that_is_switched_off_is_a_comment():
     file = measured("c", "#if 0\nvoid old(void) {\n}\n#endif\nvoid f(void) {}\n")
-    assert (cyclomatic_by_name(file), file.skipped) == ({"f": 1}, ["lines 2-3: disabled by #if 0"])
+    assert (cyclomatic_by_name(file), file.skipped, file.metrics.comment_lines) == ({"f": 1}, [], 2)
 
 
 @pytest.mark.parametrize(
@@ -302,6 +376,10 @@ def test_functions_nested_beyond_the_limit_are_listed():
         ("go", 'package p\nimport (\n"a"\nb "c/d"\n)\n', ["a", "c/d"]),
         ("rs", "use a::b;", ["a::b"]),
         ("cs", "using A.B;", ["A.B"]),
+        ("kt", "import a.B as C\n", ["a.B"]),
+        ("php", "<?php use A\\B; require 'c.php';", ["A\\B", "c.php"]),
+        ("rb", "require 'a'\nrequire_relative('b')", ["a", "b"]),
+        ("swift", "import A", ["A"]),
     ],
 )
 def test_imports(ending, code, modules):

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from faultcast import metrics
 from faultcast.source.attributes import Attributes
+from faultcast.source.contents import why_machine_made
 from faultcast.source.conventions import Kind, kind_of
 from faultcast.source.globs import attribute_matcher, literal_part
-from faultcast.source.selection import MAX_BYTES, why_machine_made
+from faultcast.source.selection import MAX_BYTES
 from tests.helpers.repositories import RepositoryBuilder
 
 CODE = "def f(x):\n    return x\n"
@@ -21,6 +22,10 @@ CODE = "def f(x):\n    return x\n"
     [
         (Kind.CODE, "a.py src/contest.c src/latest/a.go lib/examples/a.js src/main/java/org/test/A.java cmd/test/a.go"),
         (Kind.TEST, "tests/a.py a/test_b.py a_test.go a.spec.ts a/__tests__/b.js src/test/java/A.java A.Tests/B.cs"),
+        (Kind.CODE, "src/MakesTest.php src/stats/regression/a.py src/t/a.go src/latest/a.kt src/cli/commands/test.rs"),
+        (Kind.TEST, "t/a.sh regress/a.sh a/src/jvmTest/kotlin/A.kt src/testFixtures/java/org/A.java MyTest.java"),
+        (Kind.TEST, "a-testing-support/src/main/java/A.java internal/testutil/a.go AppTests/A.swift a_mock.go"),
+        (Kind.BUILD, "a/build.gradle.kts Package.swift .php-cs-fixer.php"),
         (Kind.VENDORED, "vendor/a.go a/node_modules/b.js third_party/a.c deps/a.c .venv/a.py"),
         (Kind.GENERATED, "a.min.js a_pb2.py a.pb.go dist/a.js Form.Designer.cs"),
         (Kind.EXAMPLE, "examples/a.py crate/benches/a.rs"),
@@ -45,6 +50,23 @@ def test_conventions(kind, paths):
 )
 def test_content_that_a_program_wrote(content, why):
     assert why_machine_made(content) == why
+
+
+@pytest.mark.parametrize(
+    ("name", "product", "test"),
+    [
+        ("MakesTest.php", "<?php\ntrait MakesTest {}\n", "<?php\nclass MakesTest extends TestCase {}\n"),
+        ("ATest.java", "/**\n * @Test\n */\nclass ATest {}\n", "class ATest {\n  @Test void f() {}\n}\n"),
+        ("a.go", "package a\nfunc F() {}\n", 'package a\nimport "testing"\nfunc F(t *testing.T) {}\n'),
+        ("a.cc", "int f();\n", '#include "gtest/gtest.h"\nTEST(A, B) {}\n'),
+    ],
+)
+def test_among_the_sources_content_tells_a_test(tmp_path, name, product, test):
+    RepositoryBuilder(tmp_path).write({f"src/a/{name}": product, f"src/b/{name}": test, f"tests/{name}": test})
+    result = metrics(tmp_path)
+    assert (list(result.files), dict(result.skipped)[f"src/b/{name}"]) == ([f"src/a/{name}"], "test code")
+    assert list(metrics(tmp_path / "tests").files) == [f"tests/{name}"]
+    assert list(metrics(tmp_path / "src/b" / name).files) == [f"src/b/{name}"]
 
 
 PATHS = ["a.py", "b.py", "keep.py", "x/a.py", "x/b1.py", "x/y/a.py", "x/y/keep.py", "z/x/a.py", "z/[a].py", "z/A b.py"]
@@ -81,7 +103,9 @@ def project(tmp_path):
             ".gitattributes": "made.py linguist-generated\nvendor/ours.py -linguist-vendored\n",
             "src/big.py": "#\n" * (MAX_BYTES // 2 + 1),
             "src/binary.c": b"\0\1\2",
-            "src/other.rb": "puts 1\n",
+            "src/other.lua": "puts 1\n",
+            "src/schema.sql": f"version https://git-lfs.github.com/spec/v1\noid sha256:{'4d' * 32}\nsize 7340032\n",
+            "bin/run": "#!/bin/sh\n",
             "notes.txt": "Not source.\n",
         }
     )
@@ -92,11 +116,13 @@ def test_every_source_file_is_measured_or_listed(project):
     result = metrics(project)
     assert list(result.files) == ["src/a.py", "vendor/ours.py"]
     assert dict(result.skipped) == {
+        "bin/run": "no ending to tell its language",
+        "src/schema.sql": "Git LFS pointer",
         "old.py": "ignored by git",
         "src/big.py": "larger than 2 MB",
         "src/binary.c": "binary, or UTF-16 without a byte-order mark",
         "src/made.py": "generated code",
-        "src/other.rb": "language not supported",
+        "src/other.lua": "language not supported",
         "tests/test_a.py": "test code",
         "vendor/v.py": "vendored code",
     }

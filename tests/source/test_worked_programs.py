@@ -22,7 +22,9 @@ WORKED = {
 }
 
 
-@pytest.mark.parametrize("ending", ["py", "c", "cpp", "java", "js", "jsx", "ts", "tsx", "go", "rs", "cs"])
+@pytest.mark.parametrize(
+    "ending", ["py", "c", "cpp", "java", "js", "jsx", "ts", "tsx", "go", "rs", "cs", "kt", "php", "rb", "swift"]
+)
 def test_the_same_programs_measure_the_same_in_every_language(ending):
     file = measured(ending, (PROGRAMS / f"flow.{ending.removesuffix('x')}").read_bytes())
     found = {
@@ -75,6 +77,30 @@ def test_the_same_programs_measure_the_same_in_every_language(ending):
         ("py", "def f():\n  try: a()\n  except A: x = 1\n  except B: x = 2\n  finally: b()", (3, 1, 2)),
         ("py", "def f():\n  match x:\n    case [a] if a: y = 1\n    case {'k': 1} | None: y = 2", (4, 1, 1)),
         ("py", "def f():\n  return f'{a() if x else 0} if or'", (2, 1, 2)),
+        ("py", "def f():\n  match x:\n    case _ if y: a()\n    case other: z = 1", (2, 1, 2)),
+        ("py", "def f():\n  match x:\n    case n if n and y: z = 1\n    case None: z = 2", (4, 1, 1)),
+        ("rs", "fn f() { match x { _ if y => a(), n if n > 1 => 1, _ => 2 } }", (3, 1, 2)),
+        ("cs", "class A { int F() => x switch { _ when y => 1, var n when n > 1 => 2, _ => 3 }; }", (3, 1, 1)),
+        ("rb", "def f; case x; in _ if y then 1; in [a] unless a then 2; else 3; end; end", (4, 1, 1)),
+        ("swift", "func f() { switch x { case _ where y: a()\n case .b where y: break\n default: break } }", (4, 1, 3)),
+        ("kt", "fun f() { o@ while (x) { for (i in a()) { if (z) continue@o; a() }; b() } }", (4, 4, 4)),
+        ("kt", "fun f() { for (i in a()) n++ }", (2, 1, 1)),
+        ("kt", "fun f() { do a() while (x) }", (2, 1, 2)),
+        ("kt", "fun f() { try { a() } catch (e: E) { b() } finally { x = y ?: 0 } }", (3, 1, 2)),
+        ("kt", "fun f() = when (x) {\n is A if y -> 1\n else -> 2\n}", (3, 1, 1)),
+        ("php", "<?php function f() { while ($x) { while ($y) { if ($z) continue 2; a(); } b(); } }", (4, 4, 4)),
+        ("php", "<?php function f() { switch ($x) { case 1: a(); case 2: b(); break; default: c(); } }", (3, 3, 3)),
+        ("php", "<?php function f() { return match ($x) { 1, 2 => a(), default => $y ?: 0 }; }", (3, 1, 2)),
+        ("php", "<?php function f() { if ($x): ?> <p>if</p> <?php elseif ($y ?? 0): a(); endif; }", (4, 1, 4)),
+        ("rb", "def f; return if x; a(1) unless y; end", (3, 1, 3)),
+        ("rb", "def f; raise E if x; a(1); end", (2, 1, 2)),
+        ("rb", "def f; a(1); rescue A; x = 1; rescue B; x = 2; ensure; b(1); end", (3, 1, 2)),
+        ("rb", "def f; x += 1 until a(x); y ||= 1; end", (3, 1, 2)),
+        ("swift", "func f() { guard let x = y, x > 0 else { return }\n a() }", (3, 1, 3)),
+        ("swift", "func f() { switch x { case 1: a(); fallthrough\n case 2: b()\n default: c() } }", (3, 3, 3)),
+        ("swift", "func f() { o: while x { for i in y { if z { continue o }\n a() }\n b() } }", (4, 4, 4)),
+        ("swift", "func f() { if x { y = a[0] } }", (2, 1, 1)),
+        ("swift", "func f() { do { try a() } catch E.b { throw c } catch { } }", (3, 1, 2)),
     ],
 )  # fmt: skip
 def test_constructs(ending, code, expected):

@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from faultcast.source.conventions import ending_of
+from faultcast.source.conventions import Kind, ending_of
 from faultcast.source.results import FileMetrics, packed, unpacked
-from faultcast.source.selection import MAX_BYTES, TOO_LARGE, Selection, Skipped, why_machine_made
+from faultcast.source.selection import MAX_BYTES, TOO_LARGE, Selection, Skipped
 from faultcast.source.workers import TASK_BYTES, spread
 from faultcast.support.cache import Cache
 from faultcast.support.decoding import as_utf8
 from faultcast.support.progress import tracked
 
-EXTRACTOR_VERSION = 4
+EXTRACTOR_VERSION = 5
 """Raise it with every change to a result, a new release of a grammar included."""
 FILES_PER_WRITE = 1000
 
@@ -28,6 +28,7 @@ class _Job(NamedTuple):
     content: bytes
     path: str
     insist: bool
+    may_be_test: bool
 
 
 def blob_id(content: bytes) -> str:
@@ -46,13 +47,16 @@ def measure_blobs(
 
     `load` is called at most once, with the blobs that the cache lacks, and yields their contents in that order.
     """
-    insists_on = (selection or Selection()).insists_on
+    rules = selection or Selection()
     store = Cache(f"source-{EXTRACTOR_VERSION}", enabled=cache)
-    keys = [f"{blob.id}.{ending_of(blob.path)}{'!' * insists_on(blob.path)}" for blob in blobs]
+    keys = [f"{blob.id}.{ending_of(blob.path)}{_marks(blob.path, rules)}" for blob in blobs]
     known = {key: unpacked(stored) for key, stored in store.get(set(keys)).items()}
     if missing := {key: blob for key, blob in zip(keys, blobs, strict=True) if key not in known}:
         wanted = list(missing.values())
-        work = (_Job(content, b.path, insists_on(b.path)) for b, content in zip(wanted, load(wanted), strict=True))
+        work = (
+            _Job(content, path, rules.insists_on(path), rules.may_be_test(path))
+            for (path, _), content in zip(wanted, load(wanted), strict=True)
+        )
         results = chain.from_iterable(spread(_measure_task, _tasks(work), jobs))
         unsaved: dict[str, bytes] = {}
         for key, stored in zip(missing, tracked(results, "Measuring", len(wanted)), strict=True):
@@ -63,6 +67,11 @@ def measure_blobs(
         store.put(unsaved)
     outcomes = zip(blobs, map(known.__getitem__, keys), strict=True)
     return [Skipped(blob.path, outcome) if isinstance(outcome, str) else outcome for blob, outcome in outcomes]
+
+
+def _marks(path: str, rules: Selection) -> str:
+    """What else the outcome for some content depends on."""
+    return "!" if rules.insists_on(path) else "" if rules.may_be_test(path) else "?"
 
 
 def _tasks(work: Iterable[_Job]) -> Iterator[list[_Job]]:
@@ -83,11 +92,12 @@ def _measure_task(task: list[_Job]) -> list[bytes]:
 
 
 def _outcome(job: _Job) -> FileMetrics | str:
+    from faultcast.source.contents import is_test, why_machine_made, why_not_code
     from faultcast.source.measure import measure
 
     if len(job.content) > MAX_BYTES:
         return TOO_LARGE
-    content = as_utf8(job.content)
-    if b"\0" in content[:8000]:  # The test that git applies.
-        return "binary, or UTF-16 without a byte-order mark"
-    return (None if job.insist else why_machine_made(content)) or measure(content, job.path)
+    content, ending = as_utf8(job.content), ending_of(job.path)
+    if why := why_not_code(content, ending) or (not job.insist and why_machine_made(content, ending)):
+        return why
+    return Kind.TEST.value if job.may_be_test and is_test(content, ending) else measure(content, job.path)

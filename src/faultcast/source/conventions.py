@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 from functools import lru_cache
 
-from faultcast.source.languages import LANGUAGE_BY_ENDING
+from faultcast.source.languages import PARSED_ENDINGS
 
 
 class Kind(StrEnum):
@@ -27,13 +27,16 @@ def _rules(**patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items()))
 
 
-CODE_ENDINGS = frozenset(LANGUAGE_BY_ENDING) | _words(
-    "kt scala groovy clj rb php swift m mm dart lua pl pm r jl ex exs erl hs ml fs vb zig nim sh bash ps1 tcl sql"
-    " vue svelte pyx cu f f90 asm s y"
+CODE_ENDINGS = PARSED_ENDINGS | _words(
+    "scala sc groovy clj cljs cljc m mm dart lua luau pl pm raku r rmd qmd jl ex exs erl hrl gleam hs lhs elm purs"
+    " ml mli re res fs fsi fsx vb vbs bas cls zig nim cr d v sv svh vhd vhdl odin mojo hx gd sol move vala coffee"
+    " sh bash zsh ksh fish nu ps1 psm1 awk tcl sql plsql pks pkb pyx pxd cu cuh cl glsl hlsl wgsl metal"
+    " f for f77 f90 f95 f03 f08 pas pp dpr adb ads cob cbl abap sas asm s y yy l ll lisp el scm rkt vim nix lean"
+    " astro razor cshtml jsp erb"
 )
 DOCS_ENDINGS = _words("md mdx markdown rst adoc asciidoc txt tex texi pod rdoc man 1 3 5 7 8")
 BUILD_ENDINGS = _words(
-    "toml yaml yml ini cfg conf lock cmake mk mak am ac m4 gradle kts bazel bzl gn gyp csproj sln vcxproj props"
+    "toml yaml yml ini cfg conf lock cmake mk mak am ac m4 gradle bazel bzl gn gyp csproj sln vcxproj props"
     " targets mod sum properties bat"
 )
 
@@ -41,20 +44,28 @@ _FOLDERS_ANYWHERE = _rules(
     VENDORED=r"_?vendor(ed)?|(third|3rd)[-_]?party|node_modules|bower_components|site-packages|\.(venv|tox|nox|yarn)",
     GENERATED=r"_*generated_*|__pycache__|\.next|\.nuxt",
     TEST=r"tests?|__\w*(tests?|mocks|snapshots|fixtures)\w*__|test[-_]?(data|suite|cases|fixtures)|e2e|androidtest"
-    r"|(unit|integration|functional|e2e)[-_]?tests?|.+\.\w*tests?|.+[-_]tests|tests[-_].+",
-    BUILD=r"\.(github|gitlab|circleci|ci|devcontainer|husky)",
+    r"|(unit|integration|functional|e2e)[-_]?tests?|.+\.\w*tests?|.+[-_]tests|tests[-_].+"
+    r"|regress|regression[-_]?tests?|(.+[-_.])?test(ing)?[-_]?(support|utils?|utilities|helpers?|mocks|app)|testsuite-.+",
+    EXAMPLE=r".+\.benchmarks?",
+    BUILD=r"\.(github|gitlab|gitlab-ci|circleci|buildkite|ci|devcontainer|husky)",
 )
 # Inside a source root, these words name features of the product.
 _FOLDERS_OUTSIDE_SOURCE = _rules(
     DOCS=r"docs?|documentation",
-    EXAMPLE=r"_?examples?|samples?|demos?|bench(es|marks?)?|.+[-.](examples|samples|benchmarks?)",
-    TEST=r"fuzz(ers?|ing)?|cypress|test-.+",
+    EXAMPLE=r"_?examples?|samples?|demos?|(micro)?bench(es|marks?)?|.+[-_. ](examples?|samples|demos?|bench(marks?)?)",
+    TEST=r"(oss-)?fuzz(ers?|ing)?|cypress|test-.+|.+-test",
 )
 _FOLDERS_AT_TOP = _rules(
     VENDORED=r"deps|extern(als?)?|venv",
     GENERATED=r"dist|_build|target|obj",
-    TEST=r"specs?|testing|fixtures",
-    BUILD=r"build|cmake|m4|gradle|buildsrc|ci",
+    TEST=r"x?t|specs?|testing|fixtures",
+    EXAMPLE=r"playgrounds?",
+    BUILD=r"build|build-(aux|logic)|cmake|m4|gradle|buildsrc|ci",
+)
+# Gradle's and Maven's source sets, and Xcode's targets. Capitals tell `jvmTest` from `latest`.
+_TARGETS = _rules(
+    TEST=r"(.*/)?(src/([a-z]\w*Test([A-Z]\w*)?|test[-A-Z\d][^/]*|it(?=/(java|kotlin|scala|groovy)\b))|\w+[a-zI]Tests)(/.*)?",
+    EXAMPLE=r"(.*/)?src/jmh(/.*)?",
 )
 _SOURCE_ROOTS = _words("src source sources lib include internal pkg app")
 # Below these, folders are named after packages or subcommands, and any word may be one.
@@ -65,12 +76,16 @@ _JVM_ENDINGS = _words("java kt scala groovy")
 _CODE_NAMES = _rules(
     GENERATED=r".+([.-]min\.[cm]?js|\.bundle\.js|\.pb(\.gw)?\.(go|cc|h|c)|_pb2(_grpc)?\.py|_pb\.(js|d\.ts)"
     r"|[._]generated\.\w+|\.(g|g\.i|[Dd]esigner)\.cs)|zz_generated.+",
-    TEST=r"test_.+\.(py|c|cc|cpp|rb)|(conftest|tests)\.py|tests?\.rs|.+_(unit)?tests?\.\w+|.+_spec\.rb"
-    r"|.+\.(test|spec|test-d|cy)\.\w+|.*[a-z0-9](Tests?|TestCase)\.(java|kt|scala|groovy|cs|php|swift|cpp)",
-    EXAMPLE=r".+\.(bench|stories)\.\w+",
-    BUILD=r"(noxfile|conanfile)\.py|(gulpfile|Gruntfile|\.\w+rc)\.[cm]?[jt]s|karma\.conf\.js"
+    TEST=r"test_.+\.(py|c|cc|cpp|rb)|(conftest|tests)\.py|tests?\.rs|.+_(unit|perf)?tests?\.\w+|.+_spec\.rb"
+    r"|.+\.(test|spec|test-d|cy)\.\w+|.*[a-z0-9]Tests?\.cpp|run[-_]?tests?\.\w+|(jest|vitest)\.setup\.\w+"
+    r"|(.+_)?test_?(util|helper|harness)s?\.(c|cc|cpp|h|go|rs)|.+[._](mock|fuzz)\.go|.+_fuzzer\.(c|cc|cpp)",
+    EXAMPLE=r".+\.(bench|stories)\.\w+|.+_bench(mark)?\.(c|cc|cpp)",
+    BUILD=r"\..+|.+\.gradle\.kts|Package(@.+)?\.swift|(noxfile|conanfile)\.py|(gulpfile|Gruntfile)\.[cm]?[jt]s|karma\.conf\.js"
     r"|(babel|eslint|jest|next|playwright|postcss|prettier|rollup|tailwind|vite|vitest|webpack)\b.*\.config\.[cm]?[jt]s",
 )
+# These languages keep tests in a tree of their own, so among the sources such a name is left for the content to judge.
+_TEST_CLASS = re.compile(r".*[a-z0-9](Tests?|TestCase)\.(java|kt|scala|groovy|cs|php|swift)")
+_SCRIPT = re.compile(r"(?:(?:.*/)?(?:s?bin|exe|libexec|scripts?|tools|hooks)/)?[a-z][\w-]*")
 _BUILD_SCRIPTS = _words("setup.py build.rs magefile.go configure.py")
 _OTHER_NAMES = _rules(
     BUILD=r"\..+|(gnu)?makefile.*|dockerfile.*|cmakelists\.txt|meson\.build|build|configure|pom\.xml|requirements.*"
@@ -90,6 +105,11 @@ def is_source(path: str) -> bool:
     return ending_of(path) in CODE_ENDINGS
 
 
+def may_be_script(path: str) -> bool:
+    """Whether a file without an ending lies where programs do."""
+    return bool(_SCRIPT.fullmatch(path)) and kind_of(path) is Kind.OTHER
+
+
 @lru_cache(maxsize=1 << 17)
 def kind_of(path: str) -> Kind:
     """Classify a path that is relative to the project's root and written with `/`."""
@@ -103,7 +123,7 @@ def kind_of(path: str) -> Kind:
         return by_folder
     if ending in CODE_ENDINGS:
         is_script = name in _BUILD_SCRIPTS and (not folder or (ending == "rs" and "src" not in folder.split("/")))
-        return Kind.BUILD if is_script else _match(_CODE_NAMES, name) or Kind.CODE
+        return Kind.BUILD if is_script else _kind_of_code(folder, name)
     by_ending = Kind.DOCS if ending in DOCS_ENDINGS else Kind.BUILD if ending in BUILD_ENDINGS else Kind.OTHER
     return _match(_OTHER_NAMES, name.lower()) or by_ending
 
@@ -120,7 +140,14 @@ def kind_of_folder(folder: str) -> Kind | None:
                     return kind
         among_commands |= name in _COMMAND_ROOTS
         del rules[1 if among_commands or name in _SOURCE_ROOTS else 2 :]
-    return None
+    return _match(_TARGETS, folder)
+
+
+def _kind_of_code(folder: str, name: str) -> Kind:
+    if _TEST_CLASS.fullmatch(name):
+        return Kind.TEST if _SOURCE_ROOTS.isdisjoint(folder.lower().split("/")) else Kind.CODE
+    is_subcommand = name.startswith("test.") and folder.rpartition("/")[2] in _COMMAND_ROOTS
+    return Kind.CODE if is_subcommand else _match(_CODE_NAMES, name) or Kind.CODE
 
 
 def _match(rules: re.Pattern[str], name: str) -> Kind | None:

@@ -1,7 +1,8 @@
 """What each line holds."""
 
+import re
 from collections.abc import Iterable
-from operator import add, ne
+from operator import add, ne, or_
 
 BLANK, CODE, COMMENT, MIXED = range(4)
 
@@ -20,6 +21,14 @@ def line_kinds(source: bytes, comments: Iterable[tuple[int, int]]) -> bytes:
     code = list(map(bytes.strip, b"".join(pieces).split(b"\n")))
     has_comment = bytes(map(ne, lines, code)).replace(b"\1", bytes([COMMENT]))
     return bytes(map(add, map(bool, code), has_comment))
+
+
+def with_markup(kinds: bytes, markup: bytes) -> bytes:
+    """Add the lines of the page that a script was taken from."""
+    if not markup:
+        return kinds
+    comments = [comment.span() for comment in re.finditer(rb"<!--(?s:.*?)(?:-->|\Z)", markup)]
+    return bytes(map(or_, kinds.ljust(markup.count(b"\n") + 1, b"\0"), line_kinds(markup, comments)))
 
 
 def line_counts(kinds: bytes | bytearray) -> tuple[int, int, int, int]:

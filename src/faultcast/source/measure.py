@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from faultcast.source.conventions import ending_of
+from faultcast.source.embedded import Code, code_of
 from faultcast.source.flow.complexity import Complexity, complexity
 from faultcast.source.grammar import grammar_of
-from faultcast.source.lines import line_counts, line_kinds
+from faultcast.source.lines import line_counts, line_kinds, with_markup
 from faultcast.source.names import Declared, declared_in, text_of
-from faultcast.source.parsing import error_report, language_of, parse
+from faultcast.source.parsing import Gap, error_lines, parse
 from faultcast.source.results import FileMetrics, FunctionMetrics, Metrics
 from faultcast.source.walker import Unit, Walker
 from faultcast.support.decoding import as_utf8
 
 MAX_FUNCTION_DEPTH = 50
+LINES_LISTED = 5
 
 
 class _Function(NamedTuple):
@@ -31,21 +34,32 @@ class _Function(NamedTuple):
 
 def measure(content: bytes, path: str) -> FileMetrics:
     """Measure a file and each of its functions. Only the ending of `path` matters."""
-    source = as_utf8(content).replace(b"\r\n", b"\n")
-    language = language_of(path, source)
-    if language is None:
-        metrics = Metrics._make((*line_counts(line_kinds(source, [])), *Complexity(), 0, 0, 0, 0, 0))
-        return FileMetrics(None, metrics, [], [], ["only lines are counted in this language"])
-    grammar = grammar_of(language)
-    parsed = parse(source, grammar)
-    survey = _Survey(Walker(parsed.source, grammar), parsed.root)
-    kinds = line_kinds(parsed.source, survey.walker.comments + parsed.hidden_comments)
-    functions = list(_with_lines(survey.functions, kinds))
+    code = code_of(as_utf8(content).replace(b"\r\n", b"\n"), ending_of(path))
+    if code.language is None:
+        metrics = Metrics._make((*line_counts(line_kinds(code.source, [])), *Complexity(), 0, 0, 0, 0, 0))
+        return FileMetrics(None, metrics, [], [], [code.why_unparsed])
+    parsed, gaps = parse(code.source, grammar_of(code.language))
+    survey = _Survey(Walker(parsed.source, parsed.grammar), parsed.root)
+    kinds = line_kinds(parsed.preprocessed.original, survey.walker.comments + parsed.preprocessed.comments)
+    functions = list(_with_lines(survey.functions, kinds, code))
     modules = sorted(survey.walker.imports, key=lambda node: node.start_byte)
-    imports = list(dict.fromkeys(text_of(node).strip("\"'`<>") for node in modules))
-    total = Metrics._make((*line_counts(kinds), *survey.total()))
-    skipped = parsed.skipped + survey.skipped + error_report([parsed.root, *survey.walker.faulty_macros])
-    return FileMetrics(language, total, functions, imports, skipped)
+    imports = list(dict.fromkeys(parsed.preprocessed.headers + [text_of(node).strip("\"'`") for node in modules]))
+    total = Metrics._make((*line_counts(with_markup(kinds, code.markup)), *survey.total()))
+    errors = error_lines([parsed.root, *survey.walker.faulty_macros])
+    return FileMetrics(code.language, total, functions, imports, _remarks(gaps + survey.gaps, errors, code))
+
+
+def _remarks(gaps: list[Gap], errors: list[int], code: Code) -> list[str]:
+    """What was left out, and where errors stay in the tree."""
+    spans = [(code.stored_line(first), code.stored_line(last), why) for first, last, why in gaps]
+    remarks = [
+        f"line {first}: {why}" if first == last else f"lines {first}-{last}: {why}" for first, last, why in spans
+    ]
+    if lines := sorted(set(map(code.stored_line, errors))):
+        more = f" and {len(lines) - LINES_LISTED} more" if len(lines) > LINES_LISTED else ""
+        place = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:LINES_LISTED]))}{more}"
+        remarks.append(f"{place}: syntax not understood; measured as far as it parses")
+    return remarks
 
 
 class _Survey:
@@ -54,7 +68,7 @@ class _Survey:
     def __init__(self, walker: Walker, root: Node) -> None:
         self.walker = walker
         self.functions: list[_Function] = []
-        self.skipped: list[str] = []
+        self.gaps: list[Gap] = []
         self._operators: set[int] = set()
         self._operands: set[bytes] = set()
         self._names: defaultdict[str, int] = defaultdict(int)
@@ -68,7 +82,7 @@ class _Survey:
         node = declared.node.walk().node or declared.node  # A copy, so that the nodes below are freed after its turn.
         start_line, end_line = node.start_point[0] + 1, node.end_point[0] + bool(node.end_point[1])
         if depth > MAX_FUNCTION_DEPTH:
-            self.skipped.append(f"line {start_line}: functions nested more than {MAX_FUNCTION_DEPTH} deep")
+            self.gaps.append((start_line, start_line, f"functions nested more than {MAX_FUNCTION_DEPTH} deep"))
             return []
         self._names[declared.name] += 1
         name = declared.name if (count := self._names[declared.name]) == 1 else f"{declared.name}#{count}"
@@ -80,7 +94,7 @@ class _Survey:
     def _inside(
         self, unit: Unit, prefix: str, parent: int | None, depth: int
     ) -> list[tuple[Declared, int | None, int]]:
-        declared = declared_in(unit, prefix, self.walker.grammar) if unit.functions else []
+        declared = declared_in(unit, prefix, self.walker.source, self.walker.grammar) if unit.functions else []
         return [(function, parent, depth) for function in reversed(declared)]
 
     def _counts(self, node: Node, unit: Unit, parameters: int) -> tuple[int, ...]:
@@ -104,7 +118,7 @@ class _Survey:
         return tuple(totals.values())
 
 
-def _with_lines(functions: list[_Function], kinds: bytes) -> Iterator[FunctionMetrics]:
+def _with_lines(functions: list[_Function], kinds: bytes, code: Code) -> Iterator[FunctionMetrics]:
     """After its first line, an inner function's lines are its own and not its parent's."""
     own = [bytearray(kinds[function.start_line - 1 : function.end_line]) for function in functions]
     for inner in functions:
@@ -114,4 +128,6 @@ def _with_lines(functions: list[_Function], kinds: bytes) -> Iterator[FunctionMe
                 inner.end_line - inner.start_line
             )
     for function, lines in zip(functions, own, strict=True):
-        yield FunctionMetrics(*function[:-1], Metrics._make(line_counts(lines) + function.counts))
+        name, start, end, parent, anonymous, counts = function
+        metrics = Metrics._make(line_counts(lines) + counts)
+        yield FunctionMetrics(name, code.stored_line(start), code.stored_line(end), parent, anonymous, metrics)

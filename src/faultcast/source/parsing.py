@@ -1,72 +1,90 @@
-"""From a file's bytes to a syntax tree, and an account of what the tree leaves out."""
+"""From source text to a syntax tree, and an account of what the tree leaves out."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from faultcast.source.conventions import ending_of
-from faultcast.source.grammar import Grammar
-from faultcast.source.languages import LANGUAGE_BY_ENDING
+from faultcast.source.grammar import Grammar, grammar_of
+from faultcast.source.languages.table import Rewrite
+from faultcast.source.macros.c import keywords_of, with_plain_statements
+from faultcast.source.macros.mending import mended
+from faultcast.source.masking import Span
 from faultcast.source.preprocessor import Preprocessed, preprocess
 from faultcast.source.repair import errors_in, repaired
 
-LINES_LISTED = 5
-_ONLY_IN_CPP = (
-    re.compile(rb"::(?<=\w::)\w"),
-    re.compile(rb"\n[ \t]*+(?:template\s*<|(?:namespace|class|using|virtual) |public:|private:)"),
-)
+MENDING_ROUNDS = 3
+SPLIT = "an #else that splits a statement; its #if is measured"
+Gap = tuple[int, int, str]
+"""The first and last line of a part that is left out, and why."""
 
 
-@dataclass(frozen=True)
-class Parsed:
+class Parsed(NamedTuple):
     root: Node
+    grammar: Grammar
     source: bytes
-    """The text that the tree's positions refer to. Its lines are those of the file."""
-    hidden_comments: list[tuple[int, int]]
-    skipped: list[str]
+    """The text that the tree's positions refer to. Its lines are those that were given."""
+    preprocessed: Preprocessed
 
 
-def language_of(path: str, source: bytes) -> str | None:
-    ending = ending_of(path)
-    if ending == "h" and any(sign.search(b"\n" + source) for sign in _ONLY_IN_CPP):
-        return "cpp"
-    return LANGUAGE_BY_ENDING.get(ending)
+def parse(source: bytes, grammar: Grammar) -> tuple[Parsed, list[Gap]]:
+    parsed = _with_macros(source, grammar) if grammar.table.has_macros else _best_attempt(source, grammar)
+    gaps = list(_gaps(parsed.preprocessed.original, parsed.preprocessed.dropped, SPLIT))
+    if not parsed.root.has_error:
+        return parsed, gaps
+    root, broken = repaired(parsed.source, parsed.root, parsed.grammar)
+    gaps += _gaps(parsed.source, broken, "syntax error")
+    return parsed._replace(root=root), sorted(gaps)
 
 
-def parse(source: bytes, grammar: Grammar) -> Parsed:
-    source = _rewritten(source, grammar)
-    visible = preprocess(source) if grammar.table.preprocessed else Preprocessed(source)
-    root = grammar.parse(visible.source)
-    dropped = visible.dropped
-    if root.has_error:
-        root, broken = repaired(visible.source, root, grammar)
-        dropped += [(start, end, "syntax error") for start, end in broken]
-    return Parsed(root, source, visible.comments, list(_reports(source, dropped)))
+def error_lines(trees: Iterable[Node]) -> list[int]:
+    return [error.start_point[0] + 1 for tree in trees for error in errors_in(tree)]
 
 
-def error_report(trees: list[Node]) -> list[str]:
-    """One remark, or none, on the errors that stay in the trees."""
-    lines = sorted({error.start_point[0] + 1 for tree in trees for error in errors_in(tree)})
-    more = f" and {len(lines) - LINES_LISTED} more" if len(lines) > LINES_LISTED else ""
-    place = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:LINES_LISTED]))}{more}"
-    return [f"{place}: syntax not understood; measured as far as it parses"] if lines else []
+def _with_macros(source: bytes, grammar: Grammar) -> Parsed:
+    visible = preprocess(source, grammar.table)
+    keywords = keywords_of(visible.definitions)
+    plain = partial(with_plain_statements, keywords=keywords, is_cpp="cpp" in grammar.table.grammar)
+    source = _rewritten(visible.source, [plain, *grammar.table.rewrites])
+    root = grammar.parse(source)
+    for _ in range(MENDING_ROUNDS):
+        errors = sorted(error.byte_range for error in errors_in(root))
+        if not errors or (better := mended(source, errors, keywords, grammar)) == source:
+            break
+        source, root = better, grammar.parse(better)
+    return Parsed(root, grammar, source, visible)
 
 
-def _rewritten(source: bytes, grammar: Grammar) -> bytes:
-    if not grammar.table.rewrites:
-        return source
-    # Searching for a line break is far quicker than for `^`, so the first line gets one, after the end of a statement.
-    source = b";\n" + source
-    for pattern, replacement in grammar.table.rewrites:
-        source = re.sub(pattern, replacement, source)
+def _best_attempt(source: bytes, grammar: Grammar) -> Parsed:
+    """While errors remain, try the table's repairs and then its dialect."""
+    table = grammar.table
+    attempts = [_attempt(rewritten := _rewritten(source, table.rewrites), grammar)]
+    if attempts[-1].root.has_error and (better := _rewritten(rewritten, table.repairs)) != rewritten:
+        attempts.append(_attempt(better, grammar))
+    if attempts[-1].root.has_error and table.dialect:
+        attempts.append(_best_attempt(source, grammar_of(table.dialect)))
+    return min(attempts, key=_damage) if attempts[-1].root.has_error else attempts[-1]
+
+
+def _attempt(source: bytes, grammar: Grammar) -> Parsed:
+    visible = preprocess(source, grammar.table) if grammar.table.preprocessed else Preprocessed(source, source)
+    return Parsed(grammar.parse(visible.source), grammar, visible.source, visible)
+
+
+def _damage(attempt: Parsed) -> int:
+    return sum(error.end_point[0] - error.start_point[0] + 1 for error in errors_in(attempt.root))
+
+
+def _rewritten(source: bytes, rewrites: Iterable[Rewrite]) -> bytes:
+    source = b";\n" + source  # So that the first line, too, follows a line break and the end of a statement.
+    for rewrite in rewrites:
+        source = rewrite(source)
     return source[2:]
 
 
-def _reports(source: bytes, dropped: list[tuple[int, int, str]]) -> Iterator[str]:
+def _gaps(source: bytes, spans: list[Span], why: str) -> Iterator[Gap]:
     first, position = 1, 0
-    for start, end, why in sorted(dropped):
+    for start, end in sorted(spans):
         first, position = first + source.count(b"\n", position, start), start
-        last = first + source.count(b"\n", start, end)
-        yield f"line {first}: {why}" if first == last else f"lines {first}-{last}: {why}"
+        yield first, first + source.count(b"\n", start, end), why

@@ -8,76 +8,97 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from faultcast.source.languages.table import C_LITERALS
-from faultcast.source.masking import blank, masked
+from faultcast.source.languages.table import Table
+from faultcast.source.masking import Span, blank
 
 MAX_DEPTH = 64
 """As deep as the C standard promises that `#if` can nest. Deeper down, every branch stays."""
-_REST_OF_LINE = rb"(?:[^\n\\/]+|\\\n?|/\*(?s:.*?)\*/|//.*|/)*+"
-_DIRECTIVE = re.compile(rb"\n[ \t]*+#[ \t]*+(if|el|endif|region|endregion|pragma|define)(" + _REST_OF_LINE + rb")")
-_NEVER = re.compile(rb"\s+(?:0|false)\s*(?:$|/[/*])")
-_OTHER_DIRECTIVES = re.compile(rb"^[ \t]*#.*", re.MULTILINE)
-_MACROS_IN_CLASS_NAMES = [
-    re.compile(keyword + rb"[ \t]++([A-Z_][A-Z\d_]++(?:\([^()\n]*\))?)\s++(?!final\b)\w+\s*(?:final\s*)?[:{]")
-    for keyword in (b"class", b"struct")  # Apart, since a search for a fixed word is far quicker.
-]
+_DIRECTIVE = re.compile(
+    rb"\n[ \t]*+#[ \t]*+(if|el|endif|define|include|import|undef|pragma|error|warning|line|ident|embed|region|endregion"
+    rb"|nullable|(?=\n))((?:[^\n\\]++|\\[ \t]*+\n?)*+)"
+)
+_NEVER = re.compile(rb"\s+(?:0|false)\s*$")
+_HEADER = re.compile(rb'\w*\s*(?:<([^>\n]+)>|"([^"\n]+)")')
 _FINAL_ELSE = re.compile(rb"else\b(?!\s*if\b)")
-_COMMENT = re.compile(rb"/\*(?s:.*?)\*/|//.*")
+_OF_CONSEQUENCE = re.compile(rb"\b(?:if|for|foreach|while|case|catch)\b|&&|\|\||[?{]")
+_TO_DOTS = bytes(byte if byte in b"\n\\" else ord(".") for byte in range(256))
 
 
 @dataclass
 class Preprocessed:
+    original: bytes
     source: bytes
-    comments: list[tuple[int, int]] = field(default_factory=list)
-    """Those on the blanked directives."""
-    dropped: list[tuple[int, int, str]] = field(default_factory=list)
-    """The byte range of each branch that is left out, and why."""
+    comments: list[Span] = field(default_factory=list)
+    """Those that were blanked, and the code that `#if 0` has made a comment of."""
+    dropped: list[Span] = field(default_factory=list)
+    """The branches that are left out, where they hold a decision or a block."""
+    headers: list[str] = field(default_factory=list)
+    definitions: list[bytes] = field(default_factory=list)
+    """What follows each `#define`."""
 
 
-def preprocess(source: bytes) -> Preprocessed:
+def preprocess(source: bytes, table: Table) -> Preprocessed:
+    """Where there are macros to be understood, comments are blanked too."""
+    code, comments = _without_literals(source, table.literals)
     text = bytearray(source)
-    result = Preprocessed(source)
+    result = Preprocessed(source, source, comments if table.has_macros else [])
+    for comment in result.comments:
+        blank(text, *comment)
     groups: list[list[re.Match[bytes]]] = []
     # The line break in front lets the first line match, and makes each match start at its line's true position.
-    for directive in _DIRECTIVE.finditer(b"\n" + source):
-        start, end = directive.start(), directive.end() - 1
-        if _in_comment(source, start):
-            continue
-        result.comments += [comment.span() for comment in _COMMENT.finditer(source, start, end)]
+    for directive in _DIRECTIVE.finditer(b"\n" + code):
+        start, word = directive.start(), directive[1]
+        end = start + len(directive[0].rstrip()) - 1  # A comment after it stays.
         blank(text, start, end)
-        if directive[1] == b"if":
+        blank(code, start, end)
+        if word == b"define":
+            result.definitions.append(directive[2])
+        elif word in (b"include", b"import") and (header := _HEADER.match(source, directive.start(2) - 1)):
+            result.headers.append((header[1] or header[2]).decode(errors="replace"))
+        elif word == b"if":
             groups.append([directive])
-        elif groups and directive[1] == b"el":
+        elif groups and word == b"el":
             groups[-1].append(directive)
-        elif groups and directive[1] == b"endif":
+        elif groups and word == b"endif":
             group = [*groups.pop(), directive]
-            for first, last, why in _unwanted(group, text) if len(groups) < MAX_DEPTH else ():
-                if text[first:last].strip():
-                    result.dropped.append((first, last, why))
-                    blank(text, first, last)
-    for macro in (found for pattern in _MACROS_IN_CLASS_NAMES for found in pattern.finditer(source)):
-        blank(text, *macro.span(1))
+            disabled, dropped = _unwanted(group, code, table) if len(groups) < MAX_DEPTH else ([], [])
+            result.comments += disabled
+            while disabled and result.dropped and disabled[0][0] <= result.dropped[-1][0] < disabled[0][1]:
+                result.dropped.pop()
+            result.dropped += [(start, end) for start, end in dropped if _OF_CONSEQUENCE.search(code, start, end)]
+            for branch in disabled + dropped:
+                blank(text, *branch)
+                blank(code, *branch)
     result.source = bytes(text)
     return result
 
 
-def _in_comment(source: bytes, position: int) -> bool:
-    opening = source.rfind(b"/*", max(0, position - 4000), position)
-    if opening < 0 or source.find(b"*/", opening, position) >= 0:
-        return False
-    before = source[source.rfind(b"\n", 0, opening) + 1 : opening]
-    return b"//" not in before and before.count(b'"') % 2 == 0
+def _without_literals(source: bytes, literals: bytes) -> tuple[bytearray, list[Span]]:
+    """The text with its comments blanked and the directives in its strings defused, and where the comments were."""
+    code, comments = bytearray(source), []
+    for literal in re.finditer(literals, source):
+        if (text := literal[0])[0] == ord("/"):
+            comments.append(literal.span())
+            code[literal.start() : literal.end()] = b" " * len(
+                text
+            )  # A directive goes on after a comment's line breaks.
+        elif b"\n" in text:
+            code[literal.start() : literal.end()] = text.translate(_TO_DOTS)
+    return code, comments
 
 
-def _unwanted(directives: list[re.Match[bytes]], text: bytearray) -> list[tuple[int, int, str]]:
+def _unwanted(directives: list[re.Match[bytes]], code: bytearray, table: Table) -> tuple[list[Span], list[Span]]:
+    """The branch that is switched off, and those that cannot follow the first."""
     branches = [(opening.end(), closing.start() - 1) for opening, closing in pairwise(directives)]
-    unwanted = [(*branches.pop(0), "disabled by #if 0")] if _NEVER.match(directives[0][2]) else []
-    if len(branches) > 1 and sum(not _stands_alone(bytes(text[start:end])) for start, end in branches) > 1:
-        unwanted += [(*branch, "an #else that splits a statement; its #if is measured") for branch in branches[1:]]
-    return unwanted
+    branches = [(start, max(start, end)) for start, end in branches]
+    disabled = [branches.pop(0)] if _NEVER.match(directives[0][2]) else []
+    if len(branches) > 1 and sum(not _stands_alone(code[start:end], table) for start, end in branches) > 1:
+        return disabled, [(start, end) for start, end in branches[1:] if code[start:end].strip()]
+    return disabled, []
 
 
-def _stands_alone(branch: bytes) -> bool:
-    code = _OTHER_DIRECTIVES.sub(b"", masked(branch, C_LITERALS)).strip()
+def _stands_alone(branch: bytearray, table: Table) -> bool:
+    code = re.sub(table.literals, b'"', bytes(branch)).strip()
     balanced = code.count(b"{") == code.count(b"}") and code.count(b"(") == code.count(b")")
-    return balanced and (not code or code[-1] in b";,:" or b"}" in code) and not _FINAL_ELSE.match(code)
+    is_finished = not code or code[-1] in b";,:" or b"}" in code or not table.needs_semicolons
+    return balanced and is_finished and not _FINAL_ELSE.match(code)

@@ -35,7 +35,7 @@ def errors_in(root: Node) -> list[Node]:
 
 def repaired(source: bytes, root: Node, grammar: Grammar) -> tuple[Node, list[Span]]:
     """The better tree, and the byte ranges that had to be left out of it."""
-    if grammar.table.preprocessed and not any(_may_spread(error, source) for error in errors_in(root)):
+    if grammar.table.has_macros and not any(_may_spread(error, source) for error in errors_in(root)):
         return root, []  # Macros cause small errors in most C files.
     code = masked(source, grammar.table.literals)
     broken = list(_Search(source, code, root, grammar).broken(lines_of(code), b"", b"", MAX_SCOPES))
@@ -93,7 +93,7 @@ class _Search:
         code = self.code[block[0].start : block[-1].end]
         if not _is_balanced(code):
             return False
-        if self.grammar.table.preprocessed and b"{" not in code:
+        if self.grammar.table.has_macros and b"{" not in code:
             return True  # A declaration, however odd its macros.
         node = self.root.descendant_for_byte_range(block[0].end - len(block[0].code), block[-1].end)
         return node is not None and not node.has_error

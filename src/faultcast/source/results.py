@@ -77,12 +77,17 @@ class FileMetrics(NamedTuple):
     imports: Sequence[str] = ()
     """Modules and headers as the file spells them, without quotes or angle brackets."""
     skipped: Sequence[str] = ()
-    """Each part that was not measured, and why."""
+    """Each part that was not measured or not understood, and why. Empty if the file was parsed whole."""
 
     @property
     def lines(self) -> int:
         """How many lines are not blank."""
         return self.metrics.loc - self.metrics.blank_lines
+
+    @property
+    def last_line(self) -> int:
+        """In a notebook, whose `loc` counts only code, the last of any function."""
+        return max(1, self.metrics.loc, *(function.end_line for function in self.functions))
 
 
 def columns(measured: Sequence[Metrics]) -> dict[str, list[float]]:

@@ -1,32 +1,17 @@
 """Which files count. Every command asks here, whether its paths come from a git tree or a folder."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from faultcast.source.attributes import Attributes
-from faultcast.source.conventions import Kind, ending_of, is_source, kind_of
+from faultcast.source.conventions import Kind, ending_of, is_source, kind_of, may_be_script
 from faultcast.source.globs import ignore_matcher
 from faultcast.support.errors import InputError
 
 MAX_BYTES = 2_000_000
 TOO_LARGE = f"larger than {MAX_BYTES // 1_000_000} MB"
 LINK, SUBMODULE = "symbolic link", "another repository"
-MINIFIED_LINE_BYTES = 250
-"""The mean length of a line, beyond which nobody wrote the file by hand."""
-HEADER_BYTES = 3000
-
-_OPENING_COMMENTS = re.compile(
-    rb'(?:\s+|\xef\xbb\xbf|(?://|#(?!\s*(?:include|define))).*|/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z))*'
-)
-_GENERATED = re.compile(
-    rb"@generated\b|<auto-?generated|\bgenerated\b[^\n]*\n?[^\n]*\bdo not (?:edit|modify)"
-    rb"|\bdo not (?:edit|modify)\b[^\n]*\n?[^\n]*generated\b"
-    rb"|\bthis (?:file|code) (?:is|was|has been) (?:auto-?|automatically |machine[- ])?generated\b"
-    rb"|^\W*(?:auto-?|automatically )generated (?:by|from|file)\b|a bison parser, made by"
-    rb"|^\W*(?:code |a lexical scanner )?generated (?:by|from) (?:re2c|flex|cython|django|the protocol|\S+\.\w)",
-    re.MULTILINE,
-)
+NO_ENDING = "no ending to tell its language"
 
 
 class Skipped(NamedTuple):
@@ -68,7 +53,7 @@ class Selection:
     def why_skipped(self, path: str, asked_for: str = "") -> str | None:
         """Why its path rules a file out, if it does. `asked_for` is the folder that the user named, with its `/`."""
         if not is_source(path):
-            return Kind.OTHER.value
+            return NO_ENDING if may_be_script(path) else Kind.OTHER.value
         if self._excluded and self._excluded(path):
             return "matches --exclude"
         if self._included:
@@ -81,24 +66,17 @@ class Selection:
         return None if kind is Kind.CODE or path in self._named else kind.value
 
     def choose(self, paths: Iterable[str]) -> tuple[list[str], list[Skipped]]:
-        """Split the source files among `paths` into those that count and the rest. Other files are in neither."""
-        verdicts = [(path, self.why_skipped(path)) for path in paths if is_source(path)]
+        """Split the code among `paths` into the files that count and the rest. Other files are in neither."""
+        verdicts = [(path, self.why_skipped(path)) for path in paths if is_source(path) or may_be_script(path)]
         return [path for path, why in verdicts if not why], [Skipped(path, why) for path, why in verdicts if why]
 
     def insists_on(self, path: str) -> bool:
         """Whether a chosen file counts even if its content looks generated or minified."""
         return bool(self._included) or path in self._named or self._attributes.of(path).get(Kind.GENERATED) is False
 
-
-def why_machine_made(content: bytes) -> str | None:
-    """Why the content shows that a program wrote it, if it does."""
-    header = _OPENING_COMMENTS.match(content[:HEADER_BYTES])
-    text = header[0].lower() if header else b""
-    if (b"generated" in text or b"bison" in text) and _GENERATED.search(text):
-        return Kind.GENERATED.value
-    if len(content) > max(1000, MINIFIED_LINE_BYTES * (content.count(b"\n") + 1)):
-        return "minified code"
-    return None
+    def may_be_test(self, path: str) -> bool:
+        """Whether the content of a chosen file has yet to show that it is no test."""
+        return not self.insists_on(path) and self.kind(path) is Kind.CODE
 
 
 def _matcher(patterns: Sequence[str], option: str) -> Callable[[str], bool | None] | None:

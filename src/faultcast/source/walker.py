@@ -1,20 +1,22 @@
 """The one walk over a syntax tree. It sorts the nodes of a function, or of top-level code, by their roles."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from faultcast.source.grammar import Grammar
-from faultcast.source.languages.table import Role
-from faultcast.source.macros import WORTH_PARSING, code_in
+from faultcast.source.grammar import Grammar, part_of
+from faultcast.source.languages.table import Role, Table
+from faultcast.source.macros.rust import WORTH_PARSING, code_in
 
 DECISIONS_AND_JUMPS = (
     Role.IF, Role.TERNARY, Role.INFIX_TERNARY, Role.LOOP, Role.DO_LOOP, Role.SWITCH, Role.MATCH, Role.CASE, Role.ARM,
-    Role.TRY, Role.PROPAGATE, Role.LABEL, Role.GOTO, Role.BREAK, Role.CONTINUE, Role.FALLTHROUGH,
+    Role.PROPAGATE, Role.LABEL, Role.GOTO, Role.BREAK, Role.CONTINUE, Role.FALLTHROUGH,
 )  # fmt: skip
 # Looking up a member of an Enum is slow.
 TEMPLATE, TOKEN_ROLES = Role.TEMPLATE, (Role.OPERATOR, Role.OPERAND, Role.CLOSER, Role.OTHER)
+JUMP_WORD = re.compile(rb"(?P<EXIT>return|throw)|(?P<BREAK>break)\b|(?P<CONTINUE>continue)\b")
 MACRO_BUDGET = 10
 """How many times over a file may be parsed again for the sake of nested macros."""
 
@@ -30,6 +32,8 @@ class Unit:
     """Where decisions and jumps start."""
     exits: list[int] = field(default_factory=list)
     """Where returns and throws start. They are kept apart, since on their own they call for no graph."""
+    jumps: dict[int, Role] = field(default_factory=dict)
+    """By id, the role of each node that only its text shows to be a jump."""
     short_circuits: list[tuple[Node, Node]] = field(default_factory=list)
     """Each expression with its deciding token."""
     comprehensions: list[Node] = field(default_factory=list)
@@ -85,7 +89,20 @@ class Walker:
 
     def _control(self, node: Node) -> list[Node]:
         self._unit.controls.append(node.start_byte)
-        return node.children
+        children = node.children
+        if self.grammar.guards and (guard := self.grammar.guards.get(node.kind_id)):
+            self._unit.short_circuits += [(node, child) for child in children if child.type == guard]
+        return children
+
+    def _try(self, node: Node) -> list[Node]:
+        has_handler = any(self.grammar.roles[child.kind_id] is Role.CATCH for child in node.children)
+        return self._control(node) if has_handler else node.children
+
+    def _jump(self, node: Node) -> list[Node]:
+        if not (word := JUMP_WORD.match(self.source, node.start_byte)):
+            return node.children
+        role = self._unit.jumps[node.id] = Role[str(word.lastgroup)]
+        return _VISITORS[role](self, node)
 
     def _exit(self, node: Node) -> list[Node]:
         self._unit.exits.append(node.start_byte)
@@ -95,8 +112,13 @@ class Walker:
         return self._control(node) if node.child_by_field_name("alternative") else node.children
 
     def _call(self, node: Node) -> list[Node]:
-        self._unit.calls.append(node.end_byte - 1)  # A call happens after its arguments.
-        if (loaders := self.grammar.table.import_calls) and self.source.startswith(loaders, node.start_byte):
+        table, last = self.grammar.table, node.end_byte - 1
+        if table.exit_calls and self.source.startswith(table.exit_calls, node.start_byte):
+            self._unit.jumps[node.id] = Role.EXIT
+            return self._exit(node)
+        if not (table.subscripts_parse_as_calls and self.source[last] == ord("]")):
+            self._unit.calls.append(last)  # A call happens after its arguments.
+        if (loaders := table.import_calls) and self.source.startswith(loaders, node.start_byte):
             callee, arguments = node.children[0], node.children[-1]
             if self.source[callee.start_byte : callee.end_byte + 1] in loaders:
                 self.imports += [part for part in arguments.named_children[:1] if part.type == "string"]
@@ -125,7 +147,7 @@ class Walker:
 
     def _template(self, node: Node) -> list[Node]:
         self._unit.operands.append(text := self.source[node.start_byte : node.end_byte])
-        if b"{" not in text:
+        if b"{" not in text and b"\\(" not in text:
             return []
         return [child for child in node.children if self.grammar.roles[child.kind_id] is Role.INTERPOLATION]
 
@@ -133,7 +155,7 @@ class Walker:
         if field_name := self.grammar.table.imports[node.type]:
             self.imports += [
                 name.child_by_field_name("name") or name if name.type.startswith("aliased") else name
-                for name in node.children_by_field_name(field_name)
+                for name in node.children_by_field_name(field_name) or filter(None, [part_of(node, field_name)])
             ]
         else:
             self.imports += [part for part in self.grammar.parts(node) if part.text != b"*"][-1:]
@@ -145,9 +167,9 @@ class Walker:
 
     def _function(self, node: Node) -> list[Node]:
         table = self.grammar.table
-        if not node.child_by_field_name("body") and not any(c.type in table.bodies.split() for c in node.children):
+        if not node.child_by_field_name("body") and not _has_unmarked_body(node, table):
             return self._scope(node)
-        if self._in_function and table.macro_block_parent and _is_macro_block(node, table.macro_block_parent):
+        if self._in_function and table.block_parent and (parent := node.parent) and parent.type == table.block_parent:
             return node.children
         self._unit.declarations.append(node)
         self._unit.functions.add(node.id)
@@ -163,14 +185,15 @@ class Walker:
         return code
 
 
-def _is_macro_block(node: Node, parent_type: str) -> bool:
-    parent = node.parent
-    return node.type == "function_definition" and parent is not None and parent.type == parent_type
+def _has_unmarked_body(node: Node, table: Table) -> bool:
+    return node.type in table.complete.split() or any(child.type in table.bodies.split() for child in node.children)
 
 
 _VISITORS: dict[Role, Callable[[Walker, Node], list[Node]]] = {
     **dict.fromkeys(Role, Walker._descend),
     **dict.fromkeys(DECISIONS_AND_JUMPS, Walker._control),
+    Role.TRY: Walker._try,
+    Role.JUMP: Walker._jump,
     Role.EXIT: Walker._exit,
     Role.LET_ELSE: Walker._let,
     Role.CALL: Walker._call,

@@ -8,9 +8,7 @@ from typing import Any, Literal
 
 from faultcast.features.code import Reading, code_at
 from faultcast.git.repository import open_repository
-from faultcast.source.conventions import ending_of
 from faultcast.source.disk import measure_paths
-from faultcast.source.languages import LANGUAGE_BY_ENDING
 from faultcast.source.results import FileMetrics, columns
 from faultcast.source.selection import Skipped
 from faultcast.support.errors import InputError
@@ -39,8 +37,7 @@ class Measurement:
         files = self.files.items()
         if self.level == "file":
             rows = [
-                (path, path.rpartition("/")[2], file.language, 1, file.metrics.loc or 1, file.metrics)
-                for path, file in files
+                (path, path.rpartition("/")[2], file.language, 1, file.last_line, file.metrics) for path, file in files
             ]
         else:
             rows = [
@@ -90,6 +87,6 @@ def metrics(
         files, skipped = code.files, code.skipped
     else:
         raise InputError(f"{bare[0]} is a bare repository; measure it by itself")
-    parsed = {path: file for path, file in files.items() if ending_of(path) in LANGUAGE_BY_ENDING}
+    parsed = {path: file for path, file in files.items() if file.language}
     unparsed = [Skipped(path, "language not supported") for path in files if path not in parsed]
     return Measurement(level, parsed, sorted(skipped + unparsed))

@@ -26,8 +26,9 @@ def metrics(
 ) -> None:
     """Measure McCabe, Halstead and line metrics of source code.
 
-    Reads Python, C, C++, Java, JavaScript, TypeScript, Go, Rust and C#. Tests, examples, and vendored, generated or
-    ignored files are left out unless you name them.
+    Reads Python, C, C++, Java, JavaScript, TypeScript, Go, Rust, C#, Kotlin, PHP, Ruby and Swift, also in Vue and
+    Svelte components and in notebooks. Tests, examples, and vendored, generated or ignored files
+    are left out unless you name them.
 
     Parameters
     ----------

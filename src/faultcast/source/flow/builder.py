@@ -27,6 +27,8 @@ class Targets(NamedTuple):
     switch: int | None = None
     after_switch: int = EXIT
     next_case: int = EXIT
+    outer: "Targets | None" = None
+    """Those outside the nearest loop or switch."""
 
 
 NO_TARGETS = Targets()
@@ -61,6 +63,8 @@ class Builder:
         """The label of the statement that starts at each position."""
         self.open_switches: set[int] = set()
         """Those without a default case."""
+        self.guarded_defaults: list[int] = []
+        """Where the cases start that test nothing but their guard."""
         self._wirings = wirings
         self._controls = sorted([*unit.controls, *unit.exits, BEYOND])
         self._calls = [*unit.calls, BEYOND]
@@ -111,14 +115,11 @@ class Builder:
     def _pass(self, node: Node, role: Role, after: int, targets: Targets) -> tuple[int, list[Node]]:
         """Where control goes from a node that decides nothing, and the code in it that runs first."""
         inside = node.named_children
+        role = self.unit.jumps.get(node.id, role)
         if role is RETURN:
             return EXIT, inside
         if role is Role.BREAK or role is Role.CONTINUE:
-            named, nearest = (self.breaks, targets[0]) if role is Role.BREAK else (self.continues, targets[1])
-            if inside and (label := inside[0].text) in named:
-                self.cognitive += 1
-                return named[label], inside[1:]
-            return after if nearest is None else nearest, inside
+            return self._jump_target(inside, role is Role.BREAK, targets), inside
         if role is Role.FALLTHROUGH:
             return targets.next_case, []
         if role is Role.MACRO:
@@ -127,6 +128,19 @@ class Builder:
             after = self.graph.add(after)
             self.graph.calling.add(after)
         return after, inside
+
+    def _jump_target(self, parts: list[Node], is_break: bool, targets: Targets) -> int:
+        named = self.breaks if is_break else self.continues
+        for part in parts[:2]:
+            if (label := part.text or b"") in named:
+                self.cognitive += 1
+                return named[label]
+            if part.type == "integer" and label.isdigit() and len(label) == 1:  # PHP's `break 2`.
+                self.cognitive += label > b"1"
+                for _ in range(int(label) - 1):
+                    targets = targets.outer or targets
+        nearest = targets.on_break if is_break else targets.on_continue
+        return EXIT if nearest is None else nearest  # Ruby's leave the block that they are in.
 
     def decide(self, condition: Sequence[Node], entry: int, outcomes: list[int], site: Site) -> int:
         """Run `condition` at `entry`, then choose among `outcomes`. Return the vertex that chooses."""

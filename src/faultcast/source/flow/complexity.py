@@ -51,6 +51,10 @@ def _of_graph(root: Node, unit: Unit, grammar: Grammar) -> tuple[Complexity, lis
     """Also give the conditions of the decisions that guard a call."""
     builder = Builder(unit, grammar, WIRINGS)
     graph = builder.build(root)
+    for start in builder.guarded_defaults:  # The case and its guard are one decision, which the graph holds.
+        later = [pair for pair in unit.short_circuits if pair[1].start_byte >= start]
+        if later:
+            unit.short_circuits.remove(min(later, key=lambda pair: pair[1].start_byte))
     outcomes = [count for count in map(len, graph.successors) if count > 1]
     essential, guards = 1, {}
     if outcomes:

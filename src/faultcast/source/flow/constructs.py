@@ -1,13 +1,17 @@
 """How each construct is wired into the flow graph, in any language."""
 
+import re
+
 from tree_sitter import Node
 
 from faultcast.source.flow.builder import Builder, Site, Targets, Wiring
 from faultcast.source.flow.graph import EXIT
 from faultcast.source.languages.table import Role
 
-CASE_SEPARATORS = frozenset({":", "=>", "->"})
-DEFAULT_CASES = frozenset({b"default", b"_", b"case_", b"casenull,default"})
+CASE_SEPARATORS = frozenset({":", "=>", "->", ";", "then"})
+GUARD = rb"\s+(?:if|unless|when|where)\b"
+ALTERNATIVE_FIELDS = frozenset({"alternative", "if_false", "handler"})
+BEFORE_LOOP_BODY = frozenset({")", "{", "do"})
 # The fields of a loop's header. Any other is run once, before the loop.
 LOOP_PARTS = {None: "test", "condition": "test", "update": "step", "increment": "step", "body": "body",
               "alternative": "otherwise"}  # fmt: skip
@@ -19,7 +23,7 @@ def _if(flow: Builder, site: Site) -> None:
     roles, inside = flow.grammar.roles, flow.nest(depth)
     rest: list[Node] = []
     while True:
-        condition, consequence, alternatives = _branches(node)
+        condition, consequence, alternatives = _branches(flow, node)
         taken = flow.sequence(consequence, after, targets, inside)
         rest += reversed(alternatives)
         if not rest:
@@ -37,15 +41,37 @@ def _if(flow: Builder, site: Site) -> None:
         entry = following
 
 
-def _branches(node: Node) -> tuple[list[Node], list[Node], list[Node]]:
+def _branches(flow: Builder, node: Node) -> tuple[list[Node], list[Node], list[Node]]:
+    """The condition, the consequence and the alternatives."""
+    if (consequence := node.child_by_field_name("consequence")) is None:
+        return _unmarked_branches(flow, node)
     parts = node.named_children
-    consequence = node.child_by_field_name("consequence")
-    if consequence is not None and consequence == parts[-1]:
+    if consequence == parts[-1]:
         return parts[:-1], [consequence], []
-    alternatives = node.children_by_field_name("alternative")
-    first = consequence or next(iter(alternatives), None)
-    condition = [part for part in parts if first is None or part.end_byte <= first.start_byte]
-    return condition, [consequence] if consequence else [], alternatives
+    condition = [part for part in parts if part.end_byte <= consequence.start_byte]
+    return condition, [consequence], node.children_by_field_name("alternative")
+
+
+def _unmarked_branches(flow: Builder, node: Node) -> tuple[list[Node], list[Node], list[Node]]:
+    """The consequence is a body, or whatever stands between the last condition and `else`."""
+    condition: list[Node] = []
+    consequence: list[Node] = []
+    alternatives: list[Node] = []
+    has_condition = past_else = False
+    for position, child in enumerate(node.children):
+        field = node.field_name_for_child(position)
+        if child.type == "else" and field is None:
+            past_else = True
+        elif not child.is_named or flow.grammar.roles[child.kind_id] is Role.COMMENT:
+            continue
+        elif past_else or field in ALTERNATIVE_FIELDS:
+            alternatives.append(child)
+        elif field == "condition":
+            has_condition = True
+            condition.append(child)
+        else:
+            consequence.append(child)
+    return (condition, consequence, alternatives) if has_condition else (consequence, [], alternatives)
 
 
 def _choice(flow: Builder, site: Site, condition: list[Node], *branches: list[Node]) -> None:
@@ -55,7 +81,7 @@ def _choice(flow: Builder, site: Site, condition: list[Node], *branches: list[No
 
 
 def _ternary(flow: Builder, site: Site) -> None:
-    _choice(flow, site, *_branches(site.node))
+    _choice(flow, site, *_branches(flow, site.node))
 
 
 def _infix_ternary(flow: Builder, site: Site) -> None:
@@ -79,7 +105,7 @@ def _loop(flow: Builder, site: Site) -> None:
     if label := flow.labels.get(node.start_byte) or _own_label(node):
         flow.breaks[label], flow.continues[label] = after, step
     inside = flow.nest(depth)
-    body = flow.sequence(parts["body"], step, Targets(after, step, *targets[2:]), inside)
+    body = flow.sequence(parts["body"], step, Targets(after, step, *targets[2:5], targets), inside)
     flow.cognitive += len(parts["otherwise"])
     flow.decide(parts["test"], test, [body, flow.sequence(parts["otherwise"], after, targets, inside)], site)
     if test != entry:
@@ -90,12 +116,18 @@ def _loop_parts(flow: Builder, node: Node) -> dict[str, list[Node]]:
     parts: dict[str, list[Node]] = {"once": [], "test": [], "step": [], "body": [], "otherwise": []}
     holders = [node]
     for holder in holders:
-        for position, child in enumerate(holder.named_children):
+        previous, children = "", holder.children
+        for position, child in enumerate(children):
             role = flow.grammar.roles[child.kind_id]
+            if role is Role.COMMENT:
+                continue
             if role is Role.LOOP_HEADER:
                 holders.append(child)
-            elif role is not Role.COMMENT:
-                parts[LOOP_PARTS.get(holder.field_name_for_named_child(position), "once")].append(child)
+            elif child.is_named:
+                field = holder.field_name_for_child(position) or ("body" if previous in BEFORE_LOOP_BODY else None)
+                is_collection = field is None and any(other.type in ("in", "as") for other in children)
+                parts["once" if is_collection else LOOP_PARTS.get(field, "once")].append(child)
+            previous = child.type
     return parts
 
 
@@ -108,7 +140,12 @@ def _switch(flow: Builder, site: Site) -> None:
     switch = flow.decide(parts[:first], entry, [after], site)
     flow.open_switches.add(switch)
     on_break = after if roles[node.kind_id] is Role.SWITCH else targets.on_break
-    flow.sequence(parts[first:], after, Targets(on_break, targets.on_continue, switch, after), flow.nest(depth))
+    if label := flow.labels.get(node.start_byte):
+        flow.breaks[label] = after
+    targets, depth = Targets(on_break, targets.on_continue, switch, after, outer=targets), flow.nest(depth)
+    if parts[first:] and roles[parts[-1].kind_id] is Role.DEFAULT:
+        flow.graph.successors[switch][0] = flow.sequence([parts.pop()], after, targets, depth)
+    flow.sequence(parts[first:], after, targets, depth)
 
 
 def _case(flow: Builder, site: Site) -> None:
@@ -119,15 +156,18 @@ def _case(flow: Builder, site: Site) -> None:
     if switch is None or not pattern:
         _in_order(flow, site, node.named_children)
         return
-    if roles[node.kind_id] is Role.ARM:
-        targets, after = Targets(*targets[:-1], next_case=after), targets.after_switch
+    if roles[node.kind_id] is Role.ARM and children[-1].type != "fallthrough":
+        targets, after = Targets(*targets[:4], after, targets.outer), targets.after_switch
     start, end = pattern[0].start_byte, pattern[-1].end_byte
     code = pattern + body if flow.has_control(start + 1, end) else body
     flow.graph.join(entry, flow.sequence(code, after, targets, depth))
     flow.graph.conditions.append((switch, start, end))
     name = _spelling(flow, pattern)
     flow.places[switch, name] = entry
-    if name in DEFAULT_CASES and switch in flow.open_switches:
+    catch_all = re.match(rb"(?:%b)(?:$|(%b))" % (flow.grammar.table.catch_all, GUARD), name)
+    if catch_all and catch_all[1]:
+        flow.guarded_defaults.append(start)
+    if catch_all and not catch_all[1] and switch in flow.open_switches:
         flow.open_switches.remove(switch)
         flow.graph.successors[switch][0] = entry
     else:
@@ -153,9 +193,12 @@ def _propagate(flow: Builder, site: Site) -> None:
 
 def _label(flow: Builder, site: Site) -> None:
     label, *statements = flow.grammar.parts(site.node) or [site.node]
-    name = label.text or b""
-    flow.places[None, name], flow.breaks[name] = site.entry, site.after
-    flow.labels |= {statement.start_byte: name for statement in statements[:1]}
+    name = (label.text or b"").rstrip(b":")
+    flow.places[None, name] = site.entry
+    if statements:
+        flow.breaks[name] = site.after
+    if labelled := statements[0] if statements else site.node.next_named_sibling:
+        flow.labels[labelled.start_byte] = name
     _in_order(flow, site, statements)
 
 
@@ -167,7 +210,7 @@ def _block(flow: Builder, site: Site) -> None:
 
 def _goto(flow: Builder, site: Site) -> None:
     flow.cognitive += 1
-    flow.gotos.append((site.entry, site.targets.switch, _spelling(flow, site.node.children[1:]).rstrip(b";")))
+    flow.gotos.append((site.entry, site.targets.switch, _spelling(flow, site.node.children[1:]).rstrip(b"; ")))
 
 
 def _in_order(flow: Builder, site: Site, nodes: list[Node]) -> None:
@@ -176,13 +219,13 @@ def _in_order(flow: Builder, site: Site, nodes: list[Node]) -> None:
 
 def _own_label(node: Node) -> bytes | None:
     first = node.child(0)
-    return first.text if first and first.type == "label" else None
+    return (first.text or b"").rstrip(b"@") if first and first.type == "label" else None
 
 
 def _spelling(flow: Builder, nodes: list[Node]) -> bytes:
-    """Their text without spaces and comments."""
-    text = b"".join(node.text or b"" for node in nodes if flow.grammar.roles[node.kind_id] is not Role.COMMENT)
-    return b"".join(text.split())
+    """Their text without comments, and with single spaces."""
+    text = b" ".join(node.text or b"" for node in nodes if flow.grammar.roles[node.kind_id] is not Role.COMMENT)
+    return b" ".join(text.split())
 
 
 WIRINGS: dict[Role, Wiring] = {

@@ -1,18 +1,17 @@
-from faultcast.source.languages.table import Role, Table
+from faultcast.source.languages.table import C_LITERALS, Role, Table, replacing
 
-MACRO = rb"[A-Z_][A-Z\d_]{2,}+"
-LONE_MACRO = rb'\n(?<![,(="|&+?<]\n)[ \t]*+' + MACRO + rb"(?=[ \t]*\n\s*[A-Za-z_])", rb"\n;"
+RAW_STRING = rb'R"(?<![^\WuUL8]R")(?P<tag>[^\s()\\"]{0,16})\((?s:.*?)\)(?P=tag)"'
 # As in `API_EXPORT FORCE_INLINE size_t f(`.
-LEADING_MACROS = (
-    rb"\n([ \t]*+(?:static |extern |inline |)(?:inline |))(?=[A-Z_])(?:" + MACRO + rb" ++){1,4}"
-    rb"(?!_)(?=(?:\w++[\s*&]++){1,5}\w++\()",
+LEADING_MACROS = replacing(
+    rb"\n([ \t]*+(?:static |extern |inline |)(?:inline |))(?=[A-Z_])(?:[A-Z_][A-Z\d_]{2,}+ ++){1,4}"
+    rb"(?!_)(?=(?:\w++[\s*&]++){1,5}\w++\()(?![A-Z]++\s++\w++\()",
     rb"\n\1",
 )
-WRAPPED_TYPE = rb"\n" + MACRO + rb"\(([\w *]++)\)(?= ++[a-z]\w*+\()", rb"\n\1"  # As in `EXTERN(int) f(`.
-_KERNEL_ATTRIBUTE = rb"__(?<!\w__)(?:(?:maybe_|always_)?unused|user|iomem|init|exit|dead|always_inline) (?=[\w*])", rb""
+# As in `EXTERN(int) f(`.
+WRAPPED_TYPE = replacing(rb"\n[A-Z_][A-Z\d_]{2,}+\(([a-zA-Z][\w *]*+)\)(?=(?: ++|\n)[a-z]\w*+\()", rb"\n\1")
 # Before C89, parameters were declared after their list, and a function needed no type: `f(a, b) int a, b; {`.
-_OLD_STYLE = rb"(\n\w[\w \t*]{0,80}+\(\w[\w\s,]*+\))((?:\s*+\w[\w\s,*\[\]]++;){1,30}+\s*)\{", rb"\1{\2"
-_IMPLICIT_INT = rb"\n(?=\w++\([^;{}()]*+\)\s*\{)(?<=[;}/\n]\n)", rb"\nint "
+_OLD_STYLE = replacing(rb"(\n\w[\w \t*]{0,80}+\(\w[\w\s,]*+\))((?:\s*+\w[\w\s,*\[\]]++;){1,30}+\s*)\{", rb"\1{\2")
+_IMPLICIT_INT = replacing(rb"([;}]\s*\n)(?=\w++[ \t]*+\([^;{}()]*+\)\s*\{)", rb"\1int ")
 
 TABLE = Table(
     grammar="tree_sitter_c.language",
@@ -41,8 +40,10 @@ TABLE = Table(
     },
     short_circuits="&& ||",
     binders={},
-    imports={"preproc_include": "path"},
-    rewrites=(LONE_MACRO, LEADING_MACROS, WRAPPED_TYPE, _KERNEL_ATTRIBUTE, _OLD_STYLE, _IMPLICIT_INT),
+    imports={},
+    literals=C_LITERALS + b"|" + RAW_STRING,
     preprocessed=True,
-    macro_block_parent="compound_statement",
+    has_macros=True,
+    rewrites=(LEADING_MACROS, WRAPPED_TYPE, _OLD_STYLE, _IMPLICIT_INT),
+    block_parent="compound_statement",
 )

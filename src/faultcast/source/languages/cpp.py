@@ -1,12 +1,16 @@
 from dataclasses import replace
 
 from faultcast.source.languages import c
-from faultcast.source.languages.table import Role, extended
+from faultcast.source.languages.table import Role, extended, replacing
 
-# As in `int size() const LOCKS(mutex) {`.
-_ANNOTATION = rb"(\)\s++(?:(?:const|override|noexcept)\s++)*+)" + c.MACRO + rb"(?:\([^()\n]*+\))?(?=\s*\{)", rb"\1"
-_FORMAT_MACRO = rb'"(\s*+)PRI[diouxX]\w++', rb'"\1""'  # As in `"%" PRIu64`.
-_QT_SECTION = rb"\n[ \t]*+(?:signals|Q_SIGNALS|\w++ (?:slots|Q_SLOTS)):", rb"\npublic:"
+# As in `class API_EXPORT Panel {`, which parses as a function. Apart, since a search for a fixed word is far quicker.
+_CLASS_MACROS = [
+    replacing(
+        keyword + rb"(?:[ \t]++[A-Z_][A-Z\d_]++(?:\([^()\n]*\))?)++(?=\s++(?!final\b)[\w:]+\s*(?:final\s*)?[:{])",
+        keyword,
+    )
+    for keyword in (b"class", b"struct")
+]
 
 TABLE = replace(
     c.TABLE,
@@ -26,6 +30,6 @@ TABLE = replace(
     ),
     short_circuits="&& || and or",
     binders={"init_declarator": "declarator", "assignment_expression": "left", "field_declaration": "declarator"},
-    rewrites=(c.LONE_MACRO, c.LEADING_MACROS, c.WRAPPED_TYPE, _ANNOTATION, _FORMAT_MACRO, _QT_SECTION),
+    rewrites=(c.LEADING_MACROS, c.WRAPPED_TYPE, *_CLASS_MACROS),
     bodies="try_statement",
 )

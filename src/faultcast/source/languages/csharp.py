@@ -1,4 +1,4 @@
-from faultcast.source.languages.table import Role, Table
+from faultcast.source.languages.table import C_LITERALS, Role, Table
 
 TABLE = Table(
     grammar="tree_sitter_c_sharp.language",
@@ -42,5 +42,7 @@ TABLE = Table(
         "conversion_operator_declaration": "operator {type}",
         "destructor_declaration": "~{name}",
     },
+    catch_all=rb"default|(?:case )?(?:_|var \w+)",
+    literals=rb'"""(?s:.*?)"""|@\$?"(?:[^"]++|"")*+"|' + C_LITERALS,
     preprocessed=True,
 )

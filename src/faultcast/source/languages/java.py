@@ -1,4 +1,11 @@
-from faultcast.source.languages.table import Role, Table
+import re
+
+from faultcast.source.languages.table import Role, Table, replacing
+
+_QUALIFIER = rb"\b(?:\w++\.)++(?=[A-Z]\w*+(?:<[^()]*>)?\()"  # As in `case shapes.Square(var side)`.
+_QUALIFIED_RECORD_PATTERN = replacing(
+    rb"\b(?:case|instanceof)\s(?:[^-{:;]|-(?!>))*+", lambda pattern: re.sub(_QUALIFIER, b"", pattern[0])
+)
 
 TABLE = Table(
     grammar="tree_sitter_java.language",
@@ -32,4 +39,6 @@ TABLE = Table(
     imports={"import_declaration": ""},
     bodies="block",
     names={"static_initializer": "<static>"},
+    catch_all=rb"(?:case null ?, ?)?default",
+    repairs=(_QUALIFIED_RECORD_PATTERN,),
 )

@@ -38,4 +38,5 @@ TABLE = Table(
     imports={"import_statement": "source", "export_statement": "source"},
     import_calls=(b"require(", b"import("),
     names={"class_static_block": "<static>"},
+    dialect="flow",
 )

@@ -1,4 +1,22 @@
 from faultcast.source.languages.table import DOUBLE_QUOTED, SINGLE_QUOTED, Role, Table
+from faultcast.source.layout import open_brackets
+from faultcast.source.masking import masked
+
+_TRIPLE_QUOTED = [rb"%b(?:[^\\]|\\(?s:.))*?%b" % (quotes, quotes) for quotes in (b'"""', b"'''")]
+LITERALS = b"|".join([rb"#.*", *_TRIPLE_QUOTED, DOUBLE_QUOTED, SINGLE_QUOTED])
+
+
+def _indent_continuations(source: bytes) -> bytes:
+    """Inside brackets indentation means nothing, but the grammar ends a block at a line that has too little."""
+    lines, depth, indent = source.split(b"\n"), 0, b""
+    for number, code in enumerate(masked(source, LITERALS).split(b"\n")):
+        if depth > 0:
+            lines[number] = indent + lines[number]
+        elif code.strip():
+            indent = code[: len(code) - len(code.lstrip())]
+        depth += open_brackets(code)
+    return source if depth else b"\n".join(lines)
+
 
 TABLE = Table(
     grammar="tree_sitter_python.language",
@@ -31,6 +49,8 @@ TABLE = Table(
     short_circuits="and or if",
     binders={"assignment": "left", "named_expression": "name", "pair": "key"},
     wrappers="parenthesized_expression keyword_argument",
-    literals=b"|".join([rb"#.*", rb'"""(?s:.*?)"""', rb"'''(?s:.*?)'''", DOUBLE_QUOTED, SINGLE_QUOTED]),
+    catch_all=rb"case (?!None\b|True\b|False\b|\d)\w+",
+    literals=LITERALS,
+    repairs=(_indent_continuations,),
     imports={"import_statement": "name", "import_from_statement": "module_name"},
 )

@@ -27,5 +27,6 @@ TABLE = Table(
     binders={"let_declaration": "pattern", "assignment_expression": "left", "field_initializer": "field"},
     imports={"use_declaration": "argument", "extern_crate_declaration": "name"},
     names={"impl_item": "{type}"},
+    catch_all=rb"(?!true\b|false\b)[a-z_]\w*",
     exhaustive=True,
 )

@@ -1,7 +1,13 @@
 from dataclasses import replace
 
 from faultcast.source.languages import javascript
-from faultcast.source.languages.table import Role, extended
+from faultcast.source.languages.table import Role, extended, replacing
+
+REPAIRS = (
+    replacing(rb"""\bimport\((["'])[^"'\n]*\1\)(?=\.(?!then\b|catch\b|finally\b)|\[|\s*>)""", b"module"),
+    replacing(rb"\bexport type \*", b"export *"),
+    replacing(rb"([<,]\s*)(?:in out|in|out) (?=[A-Z]\w*(?:[,>]| extends| =))", rb"\1"),  # Variance.
+)
 
 TABLE = replace(
     javascript.TABLE,
@@ -18,4 +24,6 @@ TABLE = replace(
     },
     wrappers="parenthesized_expression as_expression satisfies_expression",
     imports={**javascript.TABLE.imports, "import_require_clause": "source"},
+    repairs=REPAIRS,
+    dialect="",
 )

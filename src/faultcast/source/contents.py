@@ -1,0 +1,62 @@
+"""What a file's content says about whether it counts."""
+
+import re
+
+from faultcast.source.conventions import Kind
+from faultcast.source.languages import NOTEBOOK_ENDING
+
+MINIFIED_LINE_BYTES = 250
+"""The mean length of a line, beyond which nobody wrote the file by hand."""
+HEADER_BYTES = 3000
+
+_OPENING_COMMENTS = (
+    rb'(?:\s+|<\?php|(?://|--|#(?!\s*(?:include|define))).*|/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z))*'
+)
+_GENERATED = (
+    rb"(?m)@generated\b|<auto-?generated|\bgenerated\b[^\n]*\n?[^\n]*\bdo not (?:edit|modify)"
+    rb"|\bdo not (?:edit|modify)\b[^\n]*\n?[^\n]*generated\b"
+    rb"|\bthis (?:file|code) (?:is|was|has been) (?:auto-?|automatically |machine[- ])?generated\b"
+    rb"|^\W*(?:auto-?|automatically )generated (?:by|from|file)\b|a bison parser, made by"
+    rb"|^\W*(?:code |a lexical scanner )?generated (?:by|from) (?:re2c|flex|cython|django|the protocol|\S+\.\w)"
+)
+_JVM_TEST = (
+    rb"\n[ \t]*+(?:@(?:Test|ParameterizedTest|RunWith)\b"
+    rb"|(?:public |final )*+class \w+(?: extends | ?: ?)(?:\w*TestCase|\w*(?:Fun|Flat|Word|String)(?:Spec|Suite))\b)"
+)
+# What only a test holds: a word to look for first, and then an expression. A library for writing tests has neither.
+_TEST_SIGNS = {
+    **dict.fromkeys(["java", "kt", "scala", "groovy"], (b"est", _JVM_TEST)),
+    **dict.fromkeys(
+        ["cc", "cpp", "cxx"], (b"TEST", rb'#include [<"](?:gtest|gmock|catch2?|boost/test)/(?s:.*?)\n\w*TEST\w*\(')
+    ),
+    "cs": (b"[", rb"\n[ \t]*+\[(?:Fact|Theory|Test|TestCase|TestMethod)[\](,]"),
+    "php": (b"TestCase", rb"\n(?:final )?class \w+ extends [\w\\]*TestCase\b"),
+    "swift": (b"Test", rb"\n(?:final )?class \w+ ?: ?\w*TestCase\b|\n[ \t]*+@Test\b"),
+    "go": (b'"testing"', rb"\nfunc [^\n]*\w \*?testing\.(?:T|TB|B|F)\b"),
+}
+
+
+def why_not_code(content: bytes, ending: str) -> str | None:
+    if b"\0" in content[:8000]:  # The test that git applies.
+        return "binary, or UTF-16 without a byte-order mark"
+    if content.startswith(b"version https://git-lfs.github.com/spec/"):
+        return "Git LFS pointer"
+    if ending == "ts" and content.startswith((b"<?xml", b"<!DOCTYPE TS")):  # Qt's translations.
+        return Kind.OTHER.value
+    return None
+
+
+def why_machine_made(content: bytes, ending: str = "") -> str | None:
+    """Why the content shows that a program wrote it, if it does."""
+    header = re.match(_OPENING_COMMENTS, content[:HEADER_BYTES])
+    text = header[0].lower() if header else b""
+    if (b"generated" in text or b"bison" in text) and re.search(_GENERATED, text):
+        return Kind.GENERATED.value
+    if ending != NOTEBOOK_ENDING and len(content) > max(1000, MINIFIED_LINE_BYTES * (content.count(b"\n") + 1)):
+        return "minified code"
+    return None
+
+
+def is_test(content: bytes, ending: str) -> bool:
+    word, sign = _TEST_SIGNS.get(ending, (b"", b""))
+    return bool(sign and word in content and re.search(sign, b"\n" + content))

@@ -1,0 +1,47 @@
+from faultcast.source.languages.table import DOUBLE_QUOTED, SINGLE_QUOTED, Role, Table
+
+TABLE = Table(
+    grammar="tree_sitter_php.language_php",
+    roles={
+        Role.OPERAND: "name variable_name primitive_type string encapsed_string heredoc nowdoc boolean null text",
+        Role.OPERATOR: "php_tag",
+        Role.CLOSER: "php_end_tag",
+        Role.COMMENT: "comment",
+        Role.FUNCTION: "function_definition method_declaration anonymous_function arrow_function property_hook",
+        Role.SCOPE: "class_declaration interface_declaration trait_declaration enum_declaration property_hook_list",
+        Role.CALL: "function_call_expression member_call_expression nullsafe_member_call_expression"
+        " scoped_call_expression object_creation_expression",
+        Role.SHORT_CIRCUIT: "binary_expression augmented_assignment_expression",
+        Role.IF: "if_statement else_if_clause",
+        Role.ELSE: "else_clause",
+        Role.TERNARY: "conditional_expression",
+        Role.LOOP: "for_statement foreach_statement while_statement",
+        Role.DO_LOOP: "do_statement",
+        Role.SWITCH: "switch_statement",
+        Role.MATCH: "match_expression",
+        Role.CASE: "case_statement default_statement",
+        Role.ARM: "match_conditional_expression match_default_expression",
+        Role.TRY: "try_statement",
+        Role.CATCH: "catch_clause",
+        Role.FINALLY: "finally_clause",
+        Role.LABEL: "named_label_statement",
+        Role.GOTO: "goto_statement",
+        Role.EXIT: "return_statement throw_expression exit_statement",
+        Role.BREAK: "break_statement",
+        Role.CONTINUE: "continue_statement",
+    },
+    short_circuits="&& || and or ?? ??=",
+    binders={
+        "assignment_expression": "left",
+        "array_element_initializer": "string",
+        "property_declaration": "property_element",
+    },
+    imports={
+        "namespace_use_clause": "qualified_name",
+        **dict.fromkeys(["require_expression", "require_once_expression"], "string"),
+        **dict.fromkeys(["include_expression", "include_once_expression"], "string"),
+    },
+    wrappers="parenthesized_expression argument",
+    names={"property_hook": "{name}"},
+    literals=b"|".join([rb"/\*(?s:.*?)(?:\*/|\Z)|//.*|#(?!\[).*", DOUBLE_QUOTED, SINGLE_QUOTED]),
+)

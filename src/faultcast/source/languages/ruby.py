@@ -1,0 +1,40 @@
+from faultcast.source.languages.table import DOUBLE_QUOTED, SINGLE_QUOTED, Role, Table
+
+_FUNCTIONS = "method singleton_method lambda block do_block"
+
+TABLE = Table(
+    grammar="tree_sitter_ruby.language",
+    roles={
+        Role.OPERAND: "identifier constant nil bare_string bare_symbol",
+        Role.CLOSER: "heredoc_beginning",
+        Role.TEMPLATE: "string delimited_symbol regex subshell heredoc_body",
+        Role.INTERPOLATION: "interpolation",
+        Role.COMMENT: "comment uninterpreted",
+        Role.FUNCTION: _FUNCTIONS,
+        Role.SCOPE: "class module",
+        Role.CALL: "call yield",
+        Role.SHORT_CIRCUIT: "binary operator_assignment if_guard unless_guard",
+        Role.IF: "if elsif unless if_modifier unless_modifier",
+        Role.TERNARY: "conditional rescue_modifier",
+        Role.LOOP: "while until for while_modifier until_modifier",
+        Role.MATCH: "case case_match",
+        Role.ARM: "when in_clause",
+        Role.DEFAULT: "else",
+        Role.TRY: "begin body_statement",
+        Role.CATCH: "rescue",
+        Role.FINALLY: "ensure",
+        Role.EXIT: "return",
+        Role.BREAK: "break",
+        Role.CONTINUE: "next",
+    },
+    short_circuits="&& || and or &&= ||= if unless",
+    binders={"assignment": "left", "pair": "key"},
+    imports={},
+    wrappers="parenthesized_statements",
+    complete=_FUNCTIONS,
+    block_parent="lambda",
+    import_calls=(b"require ", b"require(", b"require_relative ", b"require_relative("),
+    exit_calls=(b"raise ", b"raise(", b"fail ", b"fail("),
+    catch_all=rb"in [a-z_]\w*(?<!nil)(?<!true)(?<!false)",
+    literals=b"|".join([rb"#.*", DOUBLE_QUOTED, SINGLE_QUOTED]),
+)

@@ -1,0 +1,1 @@
+"""Reading code that uses macros, without expanding them."""
