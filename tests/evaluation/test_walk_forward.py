@@ -1,11 +1,20 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 
+from benchmarks.false_alarms import WORLDS, rates_of, simulate
+from faultcast.evaluation.measures import effort_measures
 from faultcast.evaluation.trial import Predictions, Split, Trial
 from faultcast.evaluation.verdict import Outcome, verdict_on
 from faultcast.evaluation.walk_forward import OverTime, judge_over_time, judge_simple_ranking
+from faultcast.report.render import render
+from faultcast.report.views.backtest import BacktestView
 from faultcast.tables.table import Table
+from faultcast.workflows.backtest.result import Backtest, Cutoff
 
 
 def trial_of(labels, dates=1, effort=None):
@@ -36,7 +45,7 @@ def width(result):
 
 def test_dates_that_disagree_give_students_interval():
     values = np.array([0.5, 0.6, 0.9, 0.7])
-    summary = OverTime(values, resamples=np.array([0.674, 0.675, 0.676]))
+    summary = OverTime(values, weights=np.full(4, 0.25), influence=np.full((4, 9), 1e-9))
     assert summary.interval == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
 
 
@@ -87,3 +96,87 @@ def test_a_verdict_is_against_the_best_baseline():
     assert verdict_on(poor, [good], "auc", is_thin=False).outcome is Outcome.LOSES
     close = verdict_on(good, [poor, twin], "auc", is_thin=False)
     assert (close.baseline, close.outcome) == ("twin", Outcome.TOO_CLOSE)
+
+
+def test_every_fix_counts_the_same_whatever_its_date():
+    """Of five one-line files, one is read. It has the only fix of one date, and one of the four of the next."""
+    result = judged(trial_of([1, 0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0], 3), [0.9, 0.4, 0.3, 0.2, 0.1] * 3)
+    found = result.measures["recall_at_20"]
+    assert found.values == pytest.approx([1, 1 / 4, np.nan], nan_ok=True)
+    assert found.mean == pytest.approx(2 / 5)
+
+
+def test_the_plan_and_the_list_are_each_scored_in_their_own_order():
+    """The list starts with half of the long file; the plan reads both short ones."""
+    result = judged(trial_of([0, 1, 1, 0], effort=[4, 1, 1, 4]), [0.9, 0.5, 0.5, 0.1])
+    assert [result.measures[name].mean for name in ("recall_at_20", "recall_at_20_by_risk")] == pytest.approx([1, 0])
+
+
+def test_measures_with_ties_agree_with_those_of_other_code():
+    (risk, labels), effort = noisy(300), np.random.default_rng(1).integers(1, 9, 300).astype(float)
+    measures = judged(trial_of(labels, effort=effort), risk := risk.round(1)).measures
+    assert measures["auc"].mean == pytest.approx(roc_auc_score(labels, risk))
+    for name, order in {"recall_at_20": risk / effort, "recall_at_20_by_risk": risk}.items():
+        assert measures[name].mean == pytest.approx(effort_measures(order, labels, effort)["recall_at_20"])
+
+
+@pytest.mark.parametrize("measure", ["auc", "recall_at_20_by_risk"])
+def test_the_error_over_the_code_is_that_of_a_bootstrap(measure):
+    rng, (risk, labels) = np.random.default_rng(1), noisy(600)
+    effort = rng.integers(1, 30, 600).astype(float)
+    samples = [
+        roc_auc_score(labels[rows], risk[rows])
+        if measure == "auc"
+        else effort_measures(risk[rows], labels[rows], effort[rows])["recall_at_20"]
+        for rows in rng.integers(600, size=(300, 600))
+    ]
+    influence = judged(trial_of(labels, effort=effort), risk).measures[measure].influence
+    assert np.linalg.norm(influence) == pytest.approx(np.std(samples), rel=0.15)
+
+
+def test_equal_rankings_are_seldom_told_apart_though_a_test_over_the_dates_is_fooled():
+    rates = rates_of(simulate(replace(WORLDS["errors that last"], files=100), runs=150))
+    assert rates.wins + rates.losses <= 0.07 < 0.1 < rates.by_dates_alone
+
+
+def test_a_true_lead_is_found_and_its_interval_holds_it():
+    rates = rates_of(simulate(replace(WORLDS["usual"], files=100, edge=0.9), runs=60))
+    assert rates.wins > 0.4
+    assert rates.losses == 0
+    assert rates.covered >= 0.9
+
+
+def backtest_of(level, seed=0):
+    risk, labels = noisy(400, seed)
+    trial = trial_of(labels, 4)
+    blurred = (risk + 0.3 * noisy(400, seed + 1)[0]) / 1.3
+    cutoffs = [Cutoff(f"202{year}-01-01", "", 100, 50) for year in range(4)]
+    models, baselines = [judged(trial, risk, name="auto")], [judged(trial, blurred, name="size")]
+    return Backtest("shop", level, "", "auto", cutoffs, models, baselines, {"size": "largest first"})
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_figures_in_the_sentence_add_up_and_agree_with_the_verdict(seed):
+    test = backtest_of("changed-passage", seed)
+    sentence = test.sentence.replace("is level", "0.0")
+    lead, low, high, ours, theirs = map(float, re.findall(r"[+-]?\d+\.\d+", sentence))
+    lead = -lead if "trails" in sentence else lead
+    assert lead == pytest.approx(ours - theirs)
+    assert low <= lead <= high
+    assert lead == pytest.approx(100 * test.verdict.gap, abs=0.1)
+    assert ("clear win" in test.sentence) == (low > 0)
+
+
+def test_a_lead_that_rounds_to_nothing_gets_more_decimals():
+    test = backtest_of("file")
+    assert test.lead(replace(test.verdict, low=0.0002, high=0.2)).interval == "+0.02 to +20.00"
+
+
+@pytest.mark.parametrize("level", ["file", "passage", "commit", "changed-passage"])
+def test_people_read_one_name_for_the_model_and_programs_another(level):
+    view = BacktestView(backtest_of(level))
+    text = render(view, "table", width=80).decode()
+    assert "faultcast" in text
+    assert "auto" not in text
+    assert ("found by list" in text) == (level in ("file", "passage"))
+    assert view.data()["results"][0]["model"] == "auto"

@@ -157,9 +157,7 @@ def test_commits_get_what_review_says_and_the_labels_of_the_data_set(project):
         (item,) = review(rows["commit"][place], project.path, **FIXES).items
         assert rows["risk"][place] == pytest.approx(item.risk)
     assert [each.model for each in result.results] == ["auto", "lines-added", "code-added"]
-    assert (
-        f"one that did not {result.models[0].measures['auc'].mean:.0%} of the time; by lines-added" in result.sentence
-    )
+    assert f"one that did not {result.models[0].measures['auc'].mean:.1%} of the time; by " in result.sentence
 
 
 def test_commits_are_learned_from_only_once_their_labels_are_complete(project, tmp_path):
@@ -189,17 +187,17 @@ def test_the_sentence_repeats_the_measured_shares(tested):
     best = max(BASELINES, key=found.get)
     assert best != "size"
     assert (
-        f"the top 20% of lines held {found['auto']:.0%} of the next six months' fixes; by size, {found['size']:.0%};"
-        f" by {best}, the best simple ranking, {found[best]:.0%}."
+        f"held {found['auto']:.1%} of the next six months' fixes to existing code;"
+        f" by {best}, {found[best]:.1%}; by size, {found['size']:.1%}."
     ) in tested.sentence
     assert not tested.unfair
 
 
 def test_the_sentence_says_who_won(tested):
     size, churn, *_ = tested.baselines
-    assert "The model wins" in replace(tested, subject="churn", models=[churn], baselines=[size]).sentence
-    assert "does not win: churn is" in replace(tested, subject="size", models=[size], baselines=[churn]).sentence
-    assert "does not win, and" in replace(tested, subject="churn", models=[churn], baselines=[churn]).sentence
+    assert "A clear win" in replace(tested, subject="churn", models=[churn], baselines=[size]).sentence
+    assert "A clear loss" in replace(tested, subject="size", models=[size], baselines=[churn]).sentence
+    assert "is level with" in replace(tested, subject="churn", models=[churn], baselines=[churn]).sentence
 
 
 @pytest.mark.parametrize("dates", [1, 2])
@@ -233,16 +231,16 @@ def test_results_have_the_keys_of_evaluate(project, faultcast, tmp_path):
     data = faultcast("backtest", *options, "--format", "json", "--predictions", rows := tmp_path / "rows.csv").json
     for result in data["results"]:
         assert result.keys() == evaluated.keys()
-        assert result["measures"].keys() == evaluated["measures"].keys()
+        assert result["measures"].keys() == {*evaluated["measures"], "recall_at_20_by_risk"}
         assert result["measures"]["auc"]["low"] < result["measures"]["auc"]["mean"]
     assert sum(each["rows"] for each in data["calibration"]["auto"]) == data["results"][0]["rows"] == 4 * FILES
     assert len(list(csv.DictReader(rows.read_text().splitlines()))) == 4 * FILES
 
 
-def test_the_terminal_ends_in_the_sentence_and_the_page_has_its_charts(tested):
+def test_the_terminal_starts_with_the_sentence_and_the_page_has_its_charts(tested):
     text = render(BacktestView(tested), "table", width=80).decode()
     assert max(map(len, text.splitlines())) <= 80
-    assert " ".join(text.split()).endswith(tested.sentence)
+    assert " ".join(text.split()).startswith(f"Back-test of shop, by file {tested.sentence}")
     assert render(BacktestView(tested), "html").count(b"<figure") == 3
 
 

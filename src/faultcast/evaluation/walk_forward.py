@@ -1,4 +1,4 @@
-"""Judging predictions that were made at a few successive dates, largely about the same code."""
+"""Judging predictions that were made at successive dates, largely about the same code."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,52 +6,82 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from faultcast.evaluation.results import Result, judge, measured, outcomes_of
-from faultcast.evaluation.summary import Summary
+from faultcast.evaluation.curves import running_totals
+from faultcast.evaluation.measures import BUDGET
+from faultcast.evaluation.results import Outcomes, Result, judge, outcomes_of
+from faultcast.evaluation.summary import CONFIDENCE, Summary
 from faultcast.evaluation.trial import Predictions, Split, Trial
 from faultcast.support.arrays import Bools, Floats, Ints
 
-BOOTSTRAP_SAMPLES = 40
+BY_PRIORITY, BY_RISK = "recall_at_20", "recall_at_20_by_risk"
 LONE_DATE_WIDENING = 2
 """One date cannot show how results vary from date to date. In real histories, that takes about this much room."""
 NEED_A_PROBABILITY = ("brier", "calibration_error")
+MARGINAL_LINES = BUDGET / 2
+"""The lines this near the budget's edge show what one more line of reading finds."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class OverTime(Summary):
-    """A value for each date, and `resamples` of their mean. Luck lies both in the dates and in the code."""
+    """A value for each date. Luck lies both in the dates and in the units of code, which come back at every date."""
+
+    weights: Floats
+    """Each date's share of the fixes, so that every fix counts the same. 0 where the value is undefined."""
+    influence: Floats
+    """By date and unit: how far that unit moved that date's value, to first order."""
+
+    @property
+    def mean(self) -> float:
+        return float(self.weights @ np.nan_to_num(self.values)) if self.weights.any() else math.nan
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The wider of the two intervals that these give."""
-        over_dates, over_code = Summary(self.values).interval, Summary(self.values, resamples=self.resamples).interval
-        margin = over_code[1] - self.mean
-        margin = LONE_DATE_WIDENING * margin if math.isnan(self.sd) else np.fmax(margin, over_dates[1] - self.mean)
+        """Errors are clustered both ways (Cameron, Gelbach and Miller, 2011), each way with its own Student's t."""
+        moves = self.weights[:, None] * self.influence
+        by_unit = np.square(moves.sum(axis=0))
+        variance = by_unit.sum()
+        # Satterthwaite's degrees of freedom, which are few if a few units decide the result.
+        t_squared = _student(3 / np.square(by_unit / variance).sum()) ** 2 if variance else 0.0
+        if np.count_nonzero(self.weights) < 2:
+            margin = LONE_DATE_WIDENING * math.sqrt(t_squared * variance) if variance else math.nan
+        else:
+            lasting = max(variance - np.square(moves).sum(), 0)  # What the spread over the dates cannot show.
+            margin = math.sqrt(max(self._margin_over_dates() ** 2 + t_squared * lasting, t_squared * variance))
         low, high = np.clip([self.mean - margin, self.mean + margin], *self.bounds).tolist()
         return low, high
 
     def minus(self, other: Summary) -> "OverTime":
-        gaps, span = super().minus(other), self.bounds[1] - self.bounds[0]
-        return OverTime(gaps.values, resamples=gaps.resamples, bounds=(-span, span))
+        assert isinstance(other, OverTime)
+        span, influence = self.bounds[1] - self.bounds[0], self.influence - other.influence
+        return replace(self, values=self.values - other.values, influence=influence, bounds=(-span, span))
+
+    def _margin_over_dates(self) -> float:
+        """Bell and McCaffrey's (2002) for a weighted mean. With equal weights it is Student's."""
+        weights, values = self.weights[self.weights > 0], self.values[self.weights > 0]
+        variance = np.sum(np.square(weights * (values - self.mean)) / (1 - weights))
+        spread = (np.diag(weights) - np.outer(weights, weights)) / np.sqrt(np.outer(1 - weights, 1 - weights))
+        return _student(np.trace(spread) ** 2 / np.square(spread).sum()) * math.sqrt(variance)
 
 
 def judge_over_time(trial: Trial, model: str, predictions: Sequence[Predictions], units: Ints) -> Result:
-    """Measure each date. The rows of one unit, such as a file, are resampled together, and alike for every model."""
+    """Measure each date. `units` numbers the rows by what they share their luck with, such as their file."""
     result, outcomes = judge(trial, model, predictions), outcomes_of(trial, predictions)
-    rng, count = np.random.default_rng(0), int(units.max()) + 1
-    samples = []
-    for _ in range(BOOTSTRAP_SAMPLES):
-        copies = np.bincount(rng.integers(count, size=count), minlength=count)
-        drawn = (np.repeat(np.arange(len(split.test)), copies[units[split.test]]) for split in trial.splits)
-        samples.append(
-            [measured(each.take(rows), True) for each, rows in zip(outcomes, drawn, strict=True) if len(rows)]
+    fixes, count = np.array([each.defects.sum() for each in outcomes]), int(units.max()) + 1
+    measures = dict(result.measures)
+    for name, by_date in {
+        "auc": [_auc(each.risk, each.labels) for each in outcomes],
+        BY_PRIORITY: [_recall(each.priority, each) for each in outcomes],
+        BY_RISK: [_recall(each.risk, each) for each in outcomes],
+    }.items():
+        values = np.array([value for value, _ in by_date])
+        weights = np.where(np.isnan(values), 0.0, fixes)
+        influence = [
+            np.bincount(units[split.test], rows, count) for split, (_, rows) in zip(trial.splits, by_date, strict=True)
+        ]
+        measures[name] = OverTime(
+            values, bounds=(0.0, 1.0), weights=weights / (weights.sum() or 1), influence=np.array(influence)
         )
-    summaries = dict(result.measures)
-    for name, summary in result.measures.items():
-        if summary.overlap is not None:
-            means = [Summary(np.array([each[name] for each in sample], float)).mean for sample in samples]
-            summaries[name] = OverTime(summary.values, resamples=np.array(means), bounds=summary.bounds)
-    return replace(result, measures=summaries)
+    return replace(result, measures=measures)
 
 
 def judge_simple_ranking(
@@ -68,15 +98,60 @@ def judge_simple_ranking(
             for split, theirs in zip(trial.splits, rival.predictions, strict=True)
         ]
 
-    def found(order: str) -> float:
-        return Summary(
-            np.array([measured(each, True)["recall_at_20"] for each in outcomes_of(trial, predicted(order))])
-        ).mean
+    def fixes_found(order: str) -> float:
+        dates = outcomes_of(trial, predicted(order))
+        return math.fsum(each.defects @ _read(each.priority, each.effort)[0] for each in dates)
 
-    best = max(orders, key=found)
+    best = max(orders, key=fixes_found)
     result = judge_over_time(trial, name, predicted(best), units)
     undefined = dict.fromkeys(NEED_A_PROBABILITY, Summary(np.array([math.nan]), overlap=None))
     return replace(result, measures={**result.measures, **undefined}), best
+
+
+def date_weights(result: Result) -> Floats:
+    """Each date's share of the fixes."""
+    summary = result.measures[BY_PRIORITY]
+    assert isinstance(summary, OverTime)
+    return summary.weights
+
+
+def _recall(order: Floats, outcomes: Outcomes) -> tuple[float, Floats]:
+    """The share of fixes found, and each row's influence: a row that is read brings its fixes, but uses up lines."""
+    if not outcomes.defects.any():
+        return math.nan, np.zeros(len(order))
+    fixes, lines = outcomes.defects / outcomes.defects.sum(), outcomes.effort / outcomes.effort.sum()
+    read, marginal = _read(order, outcomes.effort)
+    found, found_per_line = float(fixes @ read), (fixes @ marginal) / (lines @ marginal)
+    return found, fixes * (read - found) - found_per_line * lines * (read - BUDGET)
+
+
+def _read(order: Floats, effort: Floats) -> tuple[Floats, Floats]:
+    """The share of each row that is within the budget, and the share that is near its edge. Ties are read together."""
+    (lines,) = running_totals(order, effort / effort.sum())
+    place = np.unique(-order, return_inverse=True)[1]
+    less, exact, more = (
+        np.clip((budget - lines[:-1]) / np.diff(lines), 0, 1)[place]
+        for budget in (BUDGET - MARGINAL_LINES, BUDGET, BUDGET + MARGINAL_LINES)
+    )
+    return exact, more - less
+
+
+def _auc(risk: Floats, labels: Bools) -> tuple[float, Floats]:
+    """The AUC, and each row's influence, as in DeLong's test: by the share of its pairs that are in the right order."""
+    if labels.all() or not labels.any():
+        return math.nan, np.zeros(len(risk))
+    clean, defective = running_totals(risk, ~labels, labels)
+    place = np.unique(-risk, return_inverse=True)[1]
+    clean_above, defective_above = ((each[place] + each[place + 1]) / (2 * each[-1]) for each in (clean, defective))
+    right = np.where(labels, 1 - clean_above, defective_above)
+    auc = float(right[labels].mean())
+    return auc, (right - auc) / np.where(labels, defective[-1], clean[-1])
+
+
+def _student(degrees_of_freedom: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees_of_freedom, (1 + CONFIDENCE) / 2))
 
 
 def _ranking(scores: Floats, priority: Floats, split: Split, flags: int) -> Predictions:

@@ -1,15 +1,49 @@
 """How the rankings did on a repository's own past."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from faultcast.evaluation.results import Result
+from faultcast.evaluation.walk_forward import BY_PRIORITY, BY_RISK, date_weights
 from faultcast.report.document import Block, Cell, Column, Grid, Heading, Records, Text, View, as_items
-from faultcast.report.views.backtest_figures import backtest_figures, calibration_of
-from faultcast.report.views.results import heading, interval_text, result_data, result_records
+from faultcast.report.views.backtest_figures import calibration_figure, calibration_of, measure_name, ranking_figures
+from faultcast.report.views.results import interval_text, result_data, result_records
 from faultcast.support.text import counted
-from faultcast.workflows.backtest.result import Backtest
+from faultcast.workflows.backtest.result import Backtest, shown_name
+
+_AUC = "how often a {level} that had a bug was given a higher risk than one that had none. Guessing gives 50%."
+TERMS_OF_SCANS = {
+    BY_PRIORITY: "the share of fixes that fell in the first 20% of the lines, read by priority, as `scan --budget`"
+    " plans them. Reading at random finds 20%.",
+    BY_RISK: "the same, read by risk, as `scan` lists them. Long {level}s tend to come first, and use up the lines.",
+    "auc": _AUC,
+}
+TERMS = {
+    "commit": {
+        BY_PRIORITY: "the share of the commits with a bug that fell in the first 20% of the changed lines, read by"
+        " risk per line. Reading at random finds 20%.",
+        "auc": _AUC,
+    },
+    "changed-passage": {
+        BY_PRIORITY: "of a commit's lines that were later fixed, the share that fell in the first 20% of its lines,"
+        " read as `review` orders them, averaged over the commits. Reading at random finds 20%."
+    },
+}
+SIMPLE_RANKINGS = {
+    "size": "lines",
+    "churn": "recent changes",
+    "hotspot": "churn times lines",
+    "bugspots": "past fixes, the recent ones weighing most",
+    "recency": "how lately it changed",
+    "lines-added": "in all files",
+    "code-added": "in product code",
+}
+LEAD = (
+    "Leads are in percentage points. The interval holds the leads that this history cannot rule out; if 0 is among"
+    " them, it is too close to call."
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +60,7 @@ class BacktestView(View):
             "sentence": test.sentence,
             "results": [result_data(result) for result in test.results],
             "verdicts": [asdict(verdict) for verdict in test.verdicts],
-            "cutoffs": [asdict(each) | {"measures": self._at(place)} for place, each in enumerate(test.cutoffs)],
+            "cutoffs": [asdict(each) | self._at(place) for place, each in enumerate(test.cutoffs)],
             "calibration": {result.model: as_items(_bins(result)) for result in test.models},
             "reading_orders": test.reading_orders,
             "shortfall": test.shortfall,
@@ -42,24 +76,28 @@ class BacktestView(View):
 
     def blocks(self, top: int | None) -> Iterator[Block]:
         test = self.backtest
-        yield Heading(f"Back-test of {test.name}, by {test.level}")
-        yield from self.evidence()
-        if test.models:
-            yield Heading("Conclusion")
+        yield Heading(f"Back-test of {test.name}, by {test.level.replace('-', ' ')}")
         yield Text(test.sentence, "strong")
+        yield from self.evidence()
 
     def evidence(self) -> Iterator[Block]:
-        """All that lies between the heading and the conclusion; nothing if nothing was tested."""
+        """All that follows the conclusion; nothing if nothing was tested."""
         test = self.backtest
-        if test.models:
-            *rankings, calibration = backtest_figures(test)
-            yield from (Text(self._design()), self._measures(), self._verdicts())
-            yield from (Text(why) for model, why in test.unfair.items() if model != test.subject)
-            yield from (Text(self._legend(), "quiet"), *rankings, *self._calibration(), calibration)
+        if not test.models:
+            return
+        yield Text(self._design())
+        yield from (Text(why) for model, why in test.unfair.items() if model != test.subject)
+        yield from (Heading("What each ranking scored"), self._scores())
+        yield from (Text(term, "quiet") for term in self._terms())
+        yield from (Heading("The lead over the best simple ranking"), self._leads(), Text(LEAD, "quiet"))
+        yield from ranking_figures(test)
+        if "auc" in test.measures:  # Otherwise only the order within a commit is tested.
+            yield from self._calibration()
 
-    def _at(self, place: int) -> dict[str, dict[str, float]]:
-        names = ("auc", "avg_precision", "recall_at_20")
-        return {each.model: {n: each.measures[n].values[place] for n in names} for each in self.backtest.results}
+    def _at(self, place: int) -> dict[str, Any]:
+        test, names = self.backtest, ("auc", "avg_precision", BY_PRIORITY, BY_RISK)
+        measures = {each.model: {name: each.measures[name].values[place] for name in names} for each in test.results}
+        return {"weight": date_weights(test.models[0])[place] if test.models else None, "measures": measures}
 
     def _design(self) -> str:
         test, trial = self.backtest, self.backtest.models[0].trial
@@ -70,60 +108,70 @@ class BacktestView(View):
                 f"Scored {counted(trial.rows, 'commit')} in {trial.design}, each by what was known before it."
                 f" {share} brought in a bug that was fixed within a year."
             )
+        if test.level == "changed-passage":
+            return (
+                f"Ranked {counted(trial.rows, 'passage')} in {trial.design}, each among the others that its commit"
+                f" wrote, by what was known then. {share} held a line that was later fixed."
+            )
         when = f"on {first}" if len(test.cutoffs) == 1 else f"at {len(test.cutoffs)} dates from {first} to {last}"
         rows = counted(round(trial.rows / len(test.cutoffs)), test.level)
-        return f"Ranked {when}, by what was known then. Of {rows} on average, {share} had a bug fixed within 182 days."
+        return (
+            f"Ranked {when}, by what was known then. Of {rows} on average, {share} had a bug fixed within 182 days."
+            " Fixes to code that was not yet written are left out, since no ranking could point at them."
+        )
 
-    def _measures(self) -> Grid:
-        rows: list[list[Cell]] = []
-        for result in self.backtest.results:
-            found, auc = result.measures["recall_at_20"], result.measures["auc"]
-            precision = result.measures["avg_precision"].mean
-            rows.append(
-                [
-                    result.model,
-                    found.mean,
-                    interval_text(*found.interval, ".0%"),
-                    auc.mean,
-                    interval_text(*auc.interval, ".2f"),
-                    precision,
-                ]
-            )
+    def _scores(self) -> Grid:
+        test = self.backtest
+        columns, rows = [Column("ranking")], [list[Cell]([shown_name(result.model)]) for result in test.results]
+        for measure in test.measures:
+            columns.append(Column(measure_name(test, measure), ".1%"))
+            for row, result in zip(rows, test.results, strict=True):
+                row.append(result.measures[measure].mean)
+        columns.insert(2, Column("95% interval", ""))
+        for row, result in zip(rows, test.results, strict=True):
+            row.insert(2, interval_text(*result.measures[test.measures[0]].interval, ".1%"))
+        return Grid(columns, rows)
+
+    def _terms(self) -> Iterator[str]:
+        test = self.backtest
+        meanings = TERMS.get(test.level, TERMS_OF_SCANS)
+        for measure in test.measures:
+            name = measure_name(test, measure)
+            yield f"{name[0].upper()}{name[1:]}: {meanings[measure].format(level=test.level)}"
+        simple = "; ".join(
+            f"{name} ({SIMPLE_RANKINGS[name]}), {order}" if name in SIMPLE_RANKINGS else f"{name}, {order}"
+            for name, order in test.reading_orders.items()
+        )
+        name = measure_name(test, BY_PRIORITY)
+        yield f'For "{name}", each simple ranking is read in the order that suited it best in hindsight: {simple}.'
+
+    def _leads(self) -> Grid:
+        test, rows = self.backtest, list[list[Cell]]()
+        for verdict in test.verdicts:
+            points, interval, decimals = test.lead(verdict)
+            lead = None if math.isnan(points) else f"{points:+z.{decimals}f}"
+            named = [shown_name(verdict.model), measure_name(test, verdict.measure), verdict.baseline]
+            rows.append([*named, lead, interval, verdict.outcome.value])
         columns = [
-            Column(f"{self.backtest.finds} found", ".0%"),
+            *map(Column, ("model", "measure", "over")),
+            Column("lead", ""),
             Column("95% interval", ""),
-            Column("AUC", ".2f"),
-            Column("95% interval", ""),
+            Column("verdict"),
         ]
-        return Grid([Column("ranking"), *columns, Column(heading("avg_precision"), ".2f")], rows)
-
-    def _legend(self) -> str:
-        orders = ", ".join(f"{name} {order}" for name, order in self.backtest.reading_orders.items())
-        found = "Fixes found: the share of all fixes to the ranked code that fell in the first 20% of its lines."
-        if self.backtest.level == "commit":
-            found = "Bugs found: the share of all buggy commits that fell in the first 20% of the changed lines."
-        return f"auto is the shipped model. {found} Simple rankings are read in their best order here: {orders}."
+        first = len(test.models) == 1  # A lone model needs no column.
+        return Grid(columns[first:], [row[first:] for row in rows])
 
     def _calibration(self) -> Iterator[Block]:
         test = self.backtest
-        result = next(result for result in test.models if result.model == test.subject)
-        bins, error = _bins(result), result.measures["calibration_error"].mean
-        yield Heading("Calibration")
-        yield Text(f"On average, the risks that {result.model} gave were {100 * error:.1f} points off.")
+        result = test.result_of(test.subject)
+        error = 100 * result.measures["calibration_error"].mean
+        yield Heading("Whether the risks came true")
+        yield Text(f"On average, the risks that {shown_name(result.model)} gave were {error:.1f} points off.")
         yield Grid(
-            [Column("risk given", ".0%"), Column("had a bug", ".0%"), Column(f"{test.level}s", ",")],
-            [list(row.values()) for row in as_items(bins)],
+            [Column("risk given", ".1%"), Column("had a bug", ".1%"), Column(f"{test.level}s", ",")],
+            [list(row.values()) for row in as_items(_bins(result))],
         )
-
-    def _verdicts(self) -> Grid:
-        rows: list[list[Cell]] = []
-        for each in self.backtest.verdicts:
-            name, form = ("AUC", "+.2f") if each.measure == "auc" else (f"{self.backtest.finds} found", "+.0%")
-            span = interval_text(each.low, each.high, form)
-            gap = format(each.gap, form) if each.gap == each.gap else None
-            rows.append([f"{each.model} - {each.baseline}", name, gap, span, each.outcome.value])
-        columns = [Column("against the best"), Column("by"), Column("gap", ""), Column("95% interval", "")]
-        return Grid([*columns, Column("verdict")], rows)
+        yield calibration_figure(test)
 
 
 def _bins(result: Result) -> Records:

@@ -1,7 +1,8 @@
-"""The charts of a back-test."""
+"""The charts of a back-test. Each shows only the rankings that the conclusion names, so that none hides another."""
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,32 +10,43 @@ import numpy as np
 from faultcast.evaluation.curves import CalibrationCurve, Curve, calibration_curve, effort_curve
 from faultcast.evaluation.measures import BUDGET
 from faultcast.evaluation.results import Result, outcomes_of
+from faultcast.evaluation.verdict import Verdict
+from faultcast.evaluation.walk_forward import BY_PRIORITY, BY_RISK, date_weights
 from faultcast.report.document import Figure
+from faultcast.report.formats.images import PALETTE, QUIET
 from faultcast.report.views.charts import CURVES, draw_curves
+from faultcast.support.arrays import Floats
 from faultcast.support.text import printable
-from faultcast.workflows.backtest.result import Backtest
+from faultcast.workflows.backtest.result import Backtest, shown_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure as Canvas
 
 INCHES = (5.4, 4.2)
-SHARES = np.linspace(0, 1, 101)
-MOST_DATE_LABELS = 8
+SHARES = np.linspace(0, 2 * BUDGET, 81)
+MARKERS, MARKER_GAP = "os^Dv", 20
+MOST_DATE_LABELS = 6
 
 
-def backtest_figures(test: Backtest) -> Iterator[Figure]:
-    stem = f"backtest-{test.level}"
-    yield Figure(
-        f"{stem}-effort",
-        f"{test.finds.capitalize()} found for lines read, averaged over the dates.",
-        partial(_effort, test),
-        INCHES,
-    )
-    if len(test.cutoffs) > 1:
-        yield Figure(f"{stem}-dates", "The same test, date by date.", partial(_dates, test), INCHES)
+def measure_name(test: Backtest, measure: str) -> str:
+    """As tables and charts call it."""
+    found = {"commit": "bugs found", "changed-passage": "fixed lines found"}.get(test.level, "found by plan")
+    return {BY_PRIORITY: found, BY_RISK: "found by list", "auc": "AUC"}[measure]
+
+
+def ranking_figures(test: Backtest) -> Iterator[Figure]:
+    stem, verdict = f"backtest-{test.level}", test.verdict
+    caption = f"What reading the first lines found, over all dates. The scores are taken at {BUDGET:.0%}."
+    yield Figure(f"{stem}-effort", caption, partial(_effort, test), INCHES)
+    if verdict and len(test.cutoffs) > 1:
+        caption = "The lead at each date. A circle's area shows the date's share of the evidence."
+        yield Figure(f"{stem}-dates", caption, partial(_dates, test, verdict), INCHES)
+
+
+def calibration_figure(test: Backtest) -> Figure:
     caption = f"{CURVES['calibration'][0]}. A circle's area shows its share of the {test.level}s."
-    yield Figure(f"{stem}-calibration", caption, partial(_calibration, test), INCHES)
+    return Figure(f"backtest-{test.level}-calibration", caption, partial(_calibration, test), INCHES)
 
 
 def calibration_of(result: Result) -> CalibrationCurve:
@@ -43,55 +55,59 @@ def calibration_of(result: Result) -> CalibrationCurve:
 
 
 def _effort(test: Backtest, canvas: "Canvas") -> None:
+    has_list = BY_RISK in test.measures
+    curves = {shown_name(each.model) + "'s plan" * has_list: _found(each) for each in test.models}
+    if has_list:
+        curves[f"{shown_name(test.subject)}'s list"] = _found(test.result_of(test.subject), by_risk=True)
+    best = max(test.baselines, key=lambda each: each.measures[BY_PRIORITY].mean)
+    curves |= {each.model: _found(each) for each in (best, test.baselines[0])}
     axes = canvas.subplots()
     axes.axvline(BUDGET, color="#888888", linewidth=1, linestyle=":")
-    draw_curves(axes, "effort", {result.model: _mean_effort_curve(result) for result in test.results})
-    _set_models_apart(test, axes)
-    axes.legend(loc="lower right")
-    axes.set_ylabel(f"share of {test.finds} found")
+    for place, ((name, found), marker) in enumerate(zip(curves.items(), cycle(MARKERS))):
+        # Where curves coincide, their markers still take turns.
+        turns = (MARKER_GAP * (place + 1) // (len(curves) + 1), MARKER_GAP)
+        style = {"linewidth": 1.3, "linestyle": "--"} if place else {"linewidth": 2.4}
+        axes.plot(SHARES, found, label=printable(name), marker=marker, markersize=5, markevery=turns, **style)
+    axes.plot(SHARES, SHARES, label="at random", color="#bbbbbb", linewidth=1, linestyle="-", zorder=1)
+    finds = {"commit": "bugs", "changed-passage": "later-fixed lines"}.get(test.level, "fixes")
+    axes.set(xlabel="share of lines read", ylabel=f"share of {finds} found", xlim=(0, SHARES[-1]), ylim=(0, None))
+    axes.legend(loc="upper left")
     _in_percent(axes)
 
 
-def _dates(test: Backtest, canvas: "Canvas") -> None:
-    axes, measure = canvas.subplots(), test.measures[0]
-    for result in test.results:
-        axes.plot(result.measures[measure].values, label=printable(result.model), marker="o")
-    _set_models_apart(test, axes)
-    places = range(0, len(test.cutoffs), -(-len(test.cutoffs) // MOST_DATE_LABELS))
+def _dates(test: Backtest, verdict: Verdict, canvas: "Canvas") -> None:
+    ours, theirs = (test.result_of(name).measures[verdict.measure] for name in (verdict.model, verdict.baseline))
+    axes, dates, weights = canvas.subplots(), len(test.cutoffs), date_weights(test.models[0])
+    axes.axhline(0, color=QUIET, linewidth=1)
+    axes.axhspan(100 * verdict.low, 100 * verdict.high, color=PALETTE[0], alpha=0.12, lw=0, label="its 95% interval")
+    axes.axhline(100 * verdict.gap, color=PALETTE[0], linewidth=1.6, linestyle="--", label="lead over all dates")
+    leads = 100 * (ours.values - theirs.values)
+    axes.scatter(range(dates), leads, 8 + 140 * weights / weights.max(), color=PALETTE[0], alpha=0.75, zorder=3)
+    places = range(0, dates, -(-dates // MOST_DATE_LABELS))
     axes.set_xticks(places, [test.cutoffs[place].date[:7] for place in places], fontsize=8.5)
-    if measure == "auc":
-        axes.set_ylabel("AUC")
-    else:
-        axes.set(ylabel=f"fixes in the first {BUDGET:.0%} of lines", ylim=(0, None))
-        axes.yaxis.set_major_formatter("{x:.0%}")
-    canvas.legend(
-        loc="outside upper center", ncols=5 if len(test.models) == 1 else 3, columnspacing=1.2, handlelength=1.5
-    )
+    named = f"{shown_name(verdict.model)} minus {verdict.baseline}"
+    axes.set_ylabel(f"{printable(named)}\n{measure_name(test, verdict.measure)}, in points")
+    canvas.legend(loc="outside upper center", ncols=2, reverse=True)
 
 
 def _calibration(test: Backtest, canvas: "Canvas") -> None:
     axes = canvas.subplots()
-    curves = {result.model: calibration_of(result) for result in test.models}
+    curves = {shown_name(result.model): calibration_of(result) for result in test.models}
     draw_curves(axes, "calibration", {model: Curve(*curve[:2]) for model, curve in curves.items()})
     for line, (predicted, observed, rows) in zip(axes.lines[-len(curves) :], curves.values(), strict=True):
         axes.scatter(predicted, observed, 900 * rows / rows.sum(), color=line.get_color(), alpha=0.25, clip_on=False)
+    axes.set(xlabel="risk given", ylabel="share that had a bug")
     _in_percent(axes)
 
 
-def _mean_effort_curve(result: Result) -> Curve:
-    """Each date has its own ranking, so curves are averaged; pooled rows would not give the share in the sentence."""
-    dates = [each for each in outcomes_of(result.trial, result.predictions) if each.defects.any()]
-    curves = [effort_curve(each.priority, each.defects, each.effort) for each in dates]
-    return Curve(SHARES, np.mean([np.interp(SHARES, *curve) for curve in curves], axis=0))
-
-
-def _set_models_apart(test: Backtest, axes: "Axes") -> None:
-    """Every second baseline is dashed, because neighbours can coincide: hotspot per line is churn."""
-    lines = axes.lines[-len(test.results) :]
-    for line in lines[: len(test.models)]:
-        line.set(linewidth=2.4, markersize=4.5, zorder=3)
-    for place, line in enumerate(lines[len(test.models) :]):
-        line.set(linewidth=1.3, markersize=2.5, linestyle="-" if place % 2 else "--")
+def _found(result: Result, *, by_risk: bool = False) -> Floats:
+    """At each of `SHARES`. Each date has its own ranking, so curves are averaged, with the weights of the scores."""
+    found = np.zeros(len(SHARES))
+    for each, weight in zip(outcomes_of(result.trial, result.predictions), date_weights(result), strict=True):
+        if weight:
+            order = each.risk if by_risk else each.priority
+            found += weight * np.interp(SHARES, *effort_curve(order, each.defects, each.effort))
+    return found
 
 
 def _in_percent(axes: "Axes") -> None:

@@ -1,18 +1,31 @@
 """What a back-test found, and the sentence that sums it up."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from faultcast.evaluation.measures import BUDGET
 from faultcast.evaluation.results import Result
 from faultcast.evaluation.verdict import Outcome, Verdict, verdict_on
+from faultcast.evaluation.walk_forward import BY_PRIORITY, BY_RISK
 from faultcast.support.text import counted
 
 FEWEST_DATES, FEWEST_DEFECTIVE = 3, 20
 """With fewer dates that bugs followed, or fewer defective files or commits, no winner is named."""
+MOST_DECIMALS = 4
+_MEASURES = {"commit": ("auc", BY_PRIORITY), "changed-passage": (BY_PRIORITY,)}
+
+
+class Lead(NamedTuple):
+    """A verdict's gap as it is shown, in percentage points."""
+
+    points: float
+    """The difference between the two scores as they are shown."""
+    interval: str | None
+    decimals: int
 
 
 @dataclass(frozen=True)
@@ -48,14 +61,9 @@ class Backtest:
         return [*self.models, *self.baselines]
 
     @property
-    def measures(self) -> tuple[str, str]:
+    def measures(self) -> tuple[str, ...]:
         """Those that models are judged by. The first decides the sentence."""
-        return ("auc", "recall_at_20") if self.level == "commit" else ("recall_at_20", "auc")
-
-    @property
-    def finds(self) -> str:
-        """What reading in a ranking's order is to find."""
-        return "bugs" if self.level == "commit" else "fixes"
+        return _MEASURES.get(self.level, (BY_PRIORITY, BY_RISK, "auc"))
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -74,23 +82,26 @@ class Backtest:
     def sentence(self) -> str:
         if (verdict := self.verdict) is None:
             return f"The evidence is too thin for a back-test: {self.shortfall}."
-        shares = {result.model: f"{result.measures[verdict.measure].mean:.0%}" for result in self.results}
-        ranker, dates = "faultcast" if self.subject == "auto" else self.subject, len(self.cutoffs)
-        if self.level == "commit":
-            found = (
-                f"Over {counted(dates, 'half-year')}, ranked by {ranker}, a commit that brought in a bug stood above"
-                f" one that did not {shares[self.subject]} of the time"
-            )
-        else:
-            found = (
-                f"At {counted(dates, 'past date')}, with {self.level}s ranked by {ranker}, the top {BUDGET:.0%} of"
-                f" lines held {shares[self.subject]} of the next six months' fixes"
-            )
-        size = self.baselines[0].model
-        rivals = {size: size} | {verdict.baseline: f"{verdict.baseline}, the best simple ranking"}
-        beside = "".join(f"; by {wording}, {shares[name]}" for name, wording in rivals.items())
         doubt = f" {self.unfair[self.subject]}" if self.subject in self.unfair else ""
-        return f"{found}{beside}. {self._conclusion(verdict)}{doubt}"
+        return f"{self._conclusion(verdict)} {self._scores(verdict)}{doubt}"
+
+    def result_of(self, ranking: str) -> Result:
+        return next(result for result in self.results if result.model == ranking)
+
+    def lead(self, verdict: Verdict) -> Lead:
+        """With the fewest decimals that keep every sign, so that no rounding contradicts the verdict."""
+        ours, theirs = (
+            100 * self.result_of(name).measures[verdict.measure].mean for name in (verdict.model, verdict.baseline)
+        )
+        exact = 100 * np.array([verdict.gap, verdict.low, verdict.high]).round(9)
+        for decimals in range(1, MOST_DECIMALS + 1):
+            points = round(round(ours, decimals) - round(theirs, decimals), decimals)
+            low, high = exact[1:].round(decimals).tolist()
+            is_outside = points < low or points > high
+            if not is_outside and np.array_equal(np.sign([points, low, high]), np.sign(exact), equal_nan=True):
+                break
+        interval = None if math.isnan(low) else f"{low:+z.{decimals}f} to {high:+z.{decimals}f}"
+        return Lead(points, interval, decimals)
 
     def predictions(self) -> dict[str, Any]:
         """What each model said of every row at every date, as columns that pandas and polars accept."""
@@ -101,15 +112,49 @@ class Backtest:
         return {name: np.concatenate([part[name] for part in parts]) for name in (parts[0] if parts else ())}
 
     def _conclusion(self, verdict: Verdict) -> str:
+        points, interval, decimals = self.lead(verdict)
+        ours = shown_name(self.subject) + "'s plan" * (BY_RISK in self.measures)
+        rival = f"{verdict.baseline}, the best simple ranking"
+        lead = f"{ours} {'leads' if points > 0 else 'trails'} {rival}, by {abs(points):.{decimals}f} points"
+        lead = (lead if points else f"{ours} is level with {rival}") + f" (95% interval {interval})" * bool(interval)
         match verdict.outcome:
             case Outcome.TOO_THIN:
-                return f"The evidence is too thin to name a winner: {self.shortfall or 'nothing varies'}."
+                so_far = f" So far, {lead}." * bool(interval)
+                return f"The evidence is too thin to name a winner: {self.shortfall or 'nothing varies'}.{so_far}"
             case Outcome.WINS:
-                return "The model wins, by more than chance explains."
+                return f"A clear win: {lead}."
             case Outcome.LOSES:
-                return f"The model does not win: {verdict.baseline} is the better guide here."
-        lead = "its lead" if verdict.gap > 0 else "the gap"
-        return f"The model does not {'clearly ' * (verdict.gap > 0)}win, and {lead} could be chance."
+                return f"A clear loss: {lead}."
+        return f"Too close to call: {lead}."
+
+    def _scores(self, verdict: Verdict) -> str:
+        def share(ranking: str, measure: str = verdict.measure) -> str:
+            return f"{100 * self.result_of(ranking).measures[measure].mean:.{self.lead(verdict).decimals}f}%"
+
+        ours, score, dates = shown_name(self.subject), share(self.subject), len(self.cutoffs)
+        rivals = "".join(
+            f"; by {name}, {share(name)}" for name in dict.fromkeys([verdict.baseline, self.baselines[0].model])
+        )
+        if self.level == "commit":
+            return (
+                f"Over {counted(dates, 'half-year')}, ranked by {ours}, a commit that brought in a bug stood above"
+                f" one that did not {score} of the time{rivals}."
+            )
+        if self.level == "changed-passage":
+            return (
+                f"Over {counted(dates, 'half-year')}, the first {BUDGET:.0%} of a commit's lines in {ours}'s order"
+                f" held on average {score} of its lines that were later fixed{rivals}; by chance, {BUDGET:.0%}."
+            )
+        return (
+            f"At {counted(dates, 'past date')}, the first {BUDGET:.0%} of the lines in {ours}'s plan"
+            f" ({self.level}s by priority) held {score} of the next six months' fixes to existing code{rivals}."
+            f" In its list ({self.level}s by risk), the first {BUDGET:.0%} held {share(self.subject, BY_RISK)}."
+        )
+
+
+def shown_name(model: str) -> str:
+    """What people read. Programs know the shipped model as `auto`."""
+    return "faultcast" if model == "auto" else model
 
 
 def shortfall_of(cutoffs: Sequence[Cutoff], defective: int, unit: str) -> str | None:
