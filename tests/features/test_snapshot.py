@@ -30,7 +30,7 @@ def timeline_of(path):
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     built = RepositoryBuilder(tmp_path_factory.mktemp("snapshot"))
-    built.commit("Start", {"a.py": module(), "b.py": module(7, 7), "c.rb": "puts 1\nputs 2\n"}, day=0)
+    built.commit("Start", {"a.py": module(), "b.py": module(7, 7), "c.lua": "puts 1\nputs 2\n"}, day=0)
     built.commit("Fix first", {"a.py": module(1)}, day=35)
     built.commit("Tune both", {"a.py": module(1, 1), "b.py": module(7, 8)}, day=310, author="B <b@example.com>")
     built.commit("Fix second", {"a.py": module(1, 2, "import os\nimport re\n")}, day=400)

@@ -86,8 +86,8 @@ def test_statements_that_only_a_macro_allows(ending, statement):
 
 
 def test_members_after_macros_without_semicolons():
-    file = measured("cpp", f"class API A {{\n    Q_OBJECT\n    NO_COPY(A)\npublic slots:\n    int f() {BODY}}};\n")
-    assert (cyclomatic_by_name(file), file.skipped) == ({"A.f": 2}, [])
+    file = measured("cpp", f"class API DB {{\n    Q_OBJECT\n    NO_COPY(A)\npublic slots:\n    int f() {BODY}}};\n")
+    assert (cyclomatic_by_name(file), file.skipped) == ({"DB.f": 2}, [])
 
 
 def test_directives_in_raw_strings_are_text():

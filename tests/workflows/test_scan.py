@@ -203,10 +203,10 @@ def test_without_history_the_complex_file_comes_first(tmp_path):
 
 def test_a_language_that_is_not_parsed_is_ranked_by_length_and_history(tmp_path):
     built = RepositoryBuilder(tmp_path)
-    built.commit("Start", {"short.rb": "puts 1\n" * 9, "long.rb": "puts 2\n" * 400, "fixed.rb": "puts 3\n" * 400})
-    built.commit("Fix a crash", {"fixed.rb": "puts 3\n" * 399}, day=200)
+    built.commit("Start", {"short.lua": "puts 1\n" * 9, "long.lua": "puts 2\n" * 400, "fixed.lua": "puts 3\n" * 400})
+    built.commit("Fix a crash", {"fixed.lua": "puts 3\n" * 399}, day=200)
     result = scan(tmp_path)
-    assert [item.path for item in result.items] == ["fixed.rb", "long.rb", "short.rb"]
+    assert [item.path for item in result.items] == ["fixed.lua", "long.lua", "short.lua"]
     assert not any("branches" in reason for item in result.items for reason in item.reasons)
     assert result.plan().level == "file"
     shutil.rmtree(tmp_path / ".git")

@@ -32,7 +32,8 @@ _TEST_SIGNS = {
     "cs": (b"[", rb"\n[ \t]*+\[(?:Fact|Theory|Test|TestCase|TestMethod)[\](,]"),
     "php": (b"TestCase", rb"\n(?:final )?class \w+ extends [\w\\]*TestCase\b"),
     "swift": (b"Test", rb"\n(?:final )?class \w+ ?: ?\w*TestCase\b|\n[ \t]*+@Test\b"),
-    "go": (b'"testing"', rb"\nfunc [^\n]*\w \*?testing\.(?:T|TB|B|F)\b"),
+    # Among the first three functions, since product code may keep one hook for tests.
+    "go": (b'"testing"', rb"\A(?:(?>(?s:.*?)\nfunc )){1,3}[^\n]*\w \*?testing\.(?:T|TB|B|F)\b"),
 }
 
 

@@ -29,7 +29,7 @@ def _rules(**patterns: str) -> re.Pattern[str]:
 
 CODE_ENDINGS = PARSED_ENDINGS | _words(
     "scala sc groovy clj cljs cljc m mm dart lua luau pl pm raku r rmd qmd jl ex exs erl hrl gleam hs lhs elm purs"
-    " ml mli re res fs fsi fsx vb vbs bas cls zig nim cr d v sv svh vhd vhdl odin mojo hx gd sol move vala coffee"
+    " ml mli re res fs fsi fsx vb vbs bas zig nim cr d v sv svh vhd vhdl odin mojo hx gd sol move vala coffee"
     " sh bash zsh ksh fish nu ps1 psm1 awk tcl sql plsql pks pkb pyx pxd cu cuh cl glsl hlsl wgsl metal"
     " f for f77 f90 f95 f03 f08 pas pp dpr adb ads cob cbl abap sas asm s y yy l ll lisp el scm rkt vim nix lean"
     " astro razor cshtml jsp erb"

@@ -4,7 +4,7 @@ RAW_STRING = rb'R"(?<![^\WuUL8]R")(?P<tag>[^\s()\\"]{0,16})\((?s:.*?)\)(?P=tag)"
 # As in `API_EXPORT FORCE_INLINE size_t f(`.
 LEADING_MACROS = replacing(
     rb"\n([ \t]*+(?:static |extern |inline |)(?:inline |))(?=[A-Z_])(?:[A-Z_][A-Z\d_]{2,}+ ++){1,4}"
-    rb"(?!_)(?=(?:\w++[\s*&]++){1,5}\w++\()(?![A-Z]++\s++\w++\()",
+    rb"(?!_)(?=(?:\w++[\s*&]++){1,5}\w++\()",
     rb"\n\1",
 )
 # As in `EXTERN(int) f(`.

@@ -4,13 +4,8 @@ from faultcast.source.languages import c
 from faultcast.source.languages.table import Role, extended, replacing
 
 # As in `class API_EXPORT Panel {`, which parses as a function. Apart, since a search for a fixed word is far quicker.
-_CLASS_MACROS = [
-    replacing(
-        keyword + rb"(?:[ \t]++[A-Z_][A-Z\d_]++(?:\([^()\n]*\))?)++(?=\s++(?!final\b)[\w:]+\s*(?:final\s*)?[:{])",
-        keyword,
-    )
-    for keyword in (b"class", b"struct")
-]
+_MACROS = rb"(?:[ \t]++[A-Z_][A-Z\d_]++(?:\([^()\n]*\))?)+(?=\s++(?!final\b)[\w:]+\s*(?:final\s*)?[:{])"
+_CLASS_MACROS = [replacing(keyword + _MACROS, keyword) for keyword in (b"class", b"struct")]
 
 TABLE = replace(
     c.TABLE,
