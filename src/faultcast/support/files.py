@@ -3,10 +3,14 @@
 import os
 import secrets
 import shutil
+import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from faultcast.support.errors import InputError
+
+DRAFTS = f".faultcast-{'[0-9a-f]' * 12}.tmp"
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -23,14 +27,42 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def _replace(target: Path, content: bytes) -> None:
+    _clear_abandoned_drafts(target.parent)
     draft = target.with_name(f".faultcast-{secrets.token_hex(6)}.tmp")
     try:
         with draft.open("xb") as stream:
+            with suppress(OSError):  # Where files cannot be locked, no draft is cleared either.
+                _lock(stream, is_writer=True)
             with suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(target)
+            if sys.platform == "win32":
+                stream.close()  # Windows renames no open file.
+            with suppress(FileNotFoundError):
+                draft.replace(target)
+                return
     finally:
         draft.unlink(missing_ok=True)
+    _replace(target, content)  # Another run saw the draft in the instant before it was locked.
+
+
+def _clear_abandoned_drafts(folder: Path) -> None:
+    """A run holds a lock on its draft, which the system lifts if the run is killed."""
+    for draft in folder.glob(DRAFTS):
+        with suppress(OSError):
+            if sys.platform == "win32":
+                draft.unlink()  # Refused while it is open.
+            elif draft.is_file():
+                with draft.open("rb") as stream:
+                    _lock(stream, is_writer=False)
+                    draft.unlink()
+
+
+def _lock(stream: IO[bytes], *, is_writer: bool) -> None:
+    """The writer waits for its lock. Anyone else gets an `OSError` while the writer has it."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(stream, fcntl.LOCK_EX if is_writer else fcntl.LOCK_SH | fcntl.LOCK_NB)
