@@ -85,6 +85,10 @@ def test_statements_that_only_a_macro_allows(ending, statement):
     assert flow(ending, f"int f(int x) {{\n    {statement}\n{BODY[2:]}") == [(2, 1, 1, 1)]
 
 
+def test_no_decision_is_lost_in_mending():
+    assert flow("c", "void f() { while (c && timercmp(&a, &b, <)) x++; }") == [(3, 1, 3, 1)]
+
+
 def test_members_after_macros_without_semicolons():
     file = measured("cpp", f"class API DB {{\n    Q_OBJECT\n    NO_COPY(A)\npublic slots:\n    int f() {BODY}}};\n")
     assert (cyclomatic_by_name(file), file.skipped) == ({"DB.f": 2}, [])

@@ -13,7 +13,7 @@ from faultcast.support.cache import Cache
 from faultcast.support.decoding import as_utf8
 from faultcast.support.progress import tracked
 
-EXTRACTOR_VERSION = 5
+EXTRACTOR_VERSION = 6
 """Raise it with every change to a result, a new release of a grammar included."""
 FILES_PER_WRITE = 1000
 

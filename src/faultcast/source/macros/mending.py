@@ -31,6 +31,7 @@ _MACRO_NAME = re.compile(rb"%b|__\w+|_[A-Z]\w*|[A-Z]\w*_\w*[A-Z]{3}\w*|PRI\w+" %
 _DECISION = re.compile(
     rb"\b(?:if|for|while|switch|case|return|goto|break|continue)\b|[\w)\]]\s*(?:\s&&\s|\|\||\?)|\{\s"
 )
+_CHOICE = rb"\b(?:if|for|while|case|catch|and|or)\b|[\w)\]]\s*(?:\s&&\s|\|\||\?)"
 _SIMPLE = re.compile(rb"""\s*(?:[&*-]?\w+(?:(?:\.|->)\w+)*|"\.*")\s*""")
 _BESIDE_STRING = re.compile(
     rb'(?<=")\s*+(?:\w++(?:%b)?+\s*+)++|(?<![\w"])(?!return|case|extern)(?:\w++\s++)++(?=")' % ARGUMENTS
@@ -72,7 +73,7 @@ _GRAMMAR_GAPS = (
     rb"(\b__attribute(?:__)?\s*%b)" % ARGUMENTS,
     rb"\b(?:__)?asm(?:__)?\b((?:\s*\w+)*\s*%b)" % ARGUMENTS,
     rb"(\b(?:__)?typeof)(?:__)?\s*%b" % ARGUMENTS,
-    rb"(?<![\w)\]])\s*(&&)\s*\w+|\bgoto\s*(\*[^;]*\W)(?=\w+\W*;)",  # Labels as values.
+    rb"[(=,{]\s*(&&)\s*\w+|\bgoto\s*(\*[^;]*\W)(?=\w+\W*;)",  # Labels as values.
     rb"[;{}\s](:\s*\d+)\s*;",  # A field without a name.
     rb"\b((?:signals|Q_SIGNALS)\s*:|(?:slots|Q_SLOTS)(?=\s*:))",
 )
@@ -171,6 +172,11 @@ class _Mender:
         if self.budget < 0 or len(statement) > MAX_STATEMENT_BYTES or self._parses(statement, place):
             return None
         trials = islice(self._trials(statement, place), MAX_TRIALS)
+        if place in (Place.FUNCTION, Place.LIST):
+            decisions = len(re.findall(_CHOICE, statement))
+            return next(
+                (t for t in trials if len(re.findall(_CHOICE, t)) >= decisions and self._parses(t, place)), None
+            )
         return next((trial for trial in trials if self._parses(trial, place)), None)
 
     def _parses(self, statement: bytes, place: Place) -> bool:
