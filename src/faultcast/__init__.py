@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from faultcast.workflows.dataset import dataset as dataset
     from faultcast.workflows.evaluate import evaluate as evaluate
     from faultcast.workflows.explain import explain as explain
+    from faultcast.workflows.method import method as method
     from faultcast.workflows.metrics import metrics as metrics
     from faultcast.workflows.origins import origins as origins
     from faultcast.workflows.predict import predict as predict
@@ -33,6 +34,7 @@ _HOMES = {
     "Table": "tables.table",
     "read_table": "tables.reading",
     "evaluate": "workflows.evaluate",
+    "method": "workflows.method",
     "train": "workflows.train",
     "predict": "workflows.predict",
     "explain": "workflows.explain",

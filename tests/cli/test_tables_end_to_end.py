@@ -117,3 +117,25 @@ def test_numbers_that_would_add_up_to_infinity_are_refused(faultcast, table, tmp
     run = faultcast("train", table, "-o", tmp_path / "model.fcm")
     assert run.code == 2
     assert "row 2, column 'churn'" in run.err
+
+
+def test_several_data_sets_give_one_matrix_in_latex_and_a_diagram(faultcast, tmp_path):
+    tables = [saved(modules(seed=seed), tmp_path / f"set_{seed}.csv") for seed in range(3)]
+    arguments = ("evaluate", *tables, "--model", "logistic", "--repeats", 1)
+    data, latex = faultcast(*arguments, "--format", "json").json, faultcast(*arguments, "--format", "latex").out
+    means = " & ".join(f"{result['measures']['auc']['mean']:.3f}" for result in data["results"][:3])
+    assert latex.count(r"\begin{tabular}") == 1
+    assert rf"set\_0 & {means} \\" in latex
+    assert data["comparisons"][-1]["friedman"]["mean_ranks"] == {"logistic": 1, "size": 2, "majority": 3}
+    assert faultcast(*arguments).out.startswith("Over 3 data sets, logistic has AUC")
+    assert "critical difference 1.91" in faultcast(*arguments, "--format", "html").out
+
+
+def test_train_takes_several_tables_and_predict_adapts(faultcast, table, tmp_path):
+    other, model = saved(modules(seed=1), tmp_path / "other.csv"), tmp_path / "model.fcm"
+    assert faultcast("train", table, other, "--model", "logistic", "-o", model, "--format", "json").json["rows"] == 600
+    expected = faultcast("predict", model, other, "--adapt", "--format", "json").json["items"]
+    pd.read_csv(other).eval("churn = churn * 1000").to_csv(other, index=False)
+    run = faultcast("predict", model, other)
+    assert (run.code, "in churn (" in run.err, "--adapt" in run.err) == (2, True, True)
+    assert faultcast("predict", model, other, "--adapt", "--format", "json").json["items"] == expected

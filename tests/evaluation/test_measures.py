@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from imblearn.metrics import geometric_mean_score
 from sklearn import metrics
 
 from faultcast.evaluation.measures import calibration_error, decision_measures, effort_measures, ranking_measures
@@ -67,3 +68,11 @@ def test_a_period_without_defects_does_not_count_against_a_model():
     found = decision_measures(np.array([False, True]), np.array([False, False]))
     assert np.isnan([found[name] for name in ("pd", "precision", "f1", "mcc")]).all()
     assert (found["pf"], found["accuracy"]) == (0.5, 0.5)
+
+
+def test_g_mean_and_the_expected_cost_by_hand():
+    labels, flagged = np.arange(10) < 2, np.array([1, 0, 1, 1, 0, 0, 0, 0, 0, 0], bool)
+    found = decision_measures(flagged, labels, cost_ratio=5)
+    assert found["g_mean"] == pytest.approx(geometric_mean_score(labels, flagged, average="binary"))
+    assert found["necm"] == pytest.approx(2 / 8 * 0.8 + 5 * 1 / 2 * 0.2)
+    assert decision_measures(flagged, labels)["necm"] == pytest.approx(0.6)

@@ -18,7 +18,7 @@ ROWS = 240
 
 def shuffled(seed, name):
     """Every row comes twice, label and all, which a model that remembers rows would profit by."""
-    table = modules(ROWS, seed, name, time=np.arange(ROWS) * 86_400.0)
+    table = modules(ROWS, seed, name, time=(seed * ROWS + np.arange(ROWS)) * 86_400.0)
     table = replace(table, label=np.random.default_rng(seed).permutation(np.arange(ROWS) < ROWS / 2))
     return table.take(np.arange(2 * ROWS) // 2)
 
@@ -39,10 +39,13 @@ def test_every_model_scores_at_chance(protocol, names):
 
 
 def test_this_check_sees_a_leak_when_there_is_one():
-    assert aucs(shuffled(0, "a"), KNeighborsClassifier(1), duplicates="keep")["KNeighborsClassifier"] > 0.7
+    assert (
+        aucs(shuffled(0, "a"), KNeighborsClassifier(1), protocol="folds", duplicates="keep")["KNeighborsClassifier"]
+        > 0.7
+    )
 
 
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("name", [*LEARNERS, "logistic:select=autospearman,sampler=smote", "tan:select=cfs"])
 def test_a_prediction_depends_on_no_test_label_and_no_other_test_row(name):
     trial = cross_validation(modules(100), folds=2, repeats=1)
     trial = replace(trial, splits=trial.splits[:1])
@@ -53,3 +56,13 @@ def test_a_prediction_depends_on_no_test_label_and_no_other_test_row(name):
         run_task(plan_tasks(each, named_method(name), 0, None)[0])[0] for each in (trial, replace(trial, table=table))
     )
     assert (after.risk[0], after.flagged[0]) == (pytest.approx(before.risk[0], rel=1e-9), before.flagged[0])
+
+
+@pytest.mark.parametrize(
+    "name", ["auto", "clami", *(f"logistic:transfer={kind}" for kind in ("ranks", "neighbours", "tca"))]
+)
+def test_a_transfer_sees_no_test_label(name):
+    new = modules(100, seed=1)
+    first, second = (evaluate(modules(), name, test=each).results[0] for each in (new, replace(new, label=~new.label)))
+    assert np.array_equal(first.rows()["risk"], second.rows()["risk"])
+    assert first.measures["auc"].mean > 0.6

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from faultcast.evaluation.statistics import compare, scott_knott
+from faultcast.evaluation.statistics import compare, friedman, scott_knott
 from faultcast.evaluation.summary import Summary
 
 RNG = np.random.default_rng(0)
@@ -44,3 +44,12 @@ def test_ranks_are_shared_only_where_the_effect_is_negligible():
 
 def test_for_false_alarms_the_lowest_ranks_first():
     assert compare([result("a", A, measure="pf"), result("c", C, measure="pf")], "pf")[0].ranks == {"c": 1, "a": 2}
+
+
+def test_friedman_and_nemenyi_by_hand_and_by_demsars_table():
+    test = friedman({"d": np.zeros(14), "a": np.full(14, 3.0), "b": np.tile([2.0, 1], 7), "c": np.tile([1.0, 2], 7)})
+    assert test.mean_ranks == {"a": 1, "b": 2.5, "c": 2.5, "d": 4}
+    assert test.statistic == pytest.approx(12 * 14 / 20 * (1 + 2 * 2.5**2 + 16 - 25))
+    assert test.critical_difference == pytest.approx(2.569 * (20 / 84) ** 0.5, abs=1e-3)
+    assert test.groups() == [["b", "c"]]
+    assert friedman(dict.fromkeys("abc", np.ones(3))).groups() == [["a", "b", "c"]]

@@ -15,6 +15,7 @@ from faultcast.learning.decision import choose_threshold
 from faultcast.learning.linear import best_penalty, fit_linear, left_out_scores
 from faultcast.learning.model import examples_of, fit_model
 from faultcast.learning.odds import logit, sigmoid
+from faultcast.learning.trees import learners
 from faultcast.learning.trees.forest import VOTE_MARGIN
 from faultcast.learning.trees.learners import Boosting
 from faultcast.learning.trees.voting import out_of_bag_scores, voting_forest
@@ -76,10 +77,32 @@ def test_copied_forests_score_as_scikit_learns():
 
 
 @threadpool_limits.wrap(1)
-def test_copied_boosting_scores_as_scikit_learns():
+@pytest.mark.parametrize("rows_to_split_by", [10_000, 300])
+def test_boosting_is_close_to_scikit_learns(monkeypatch, rows_to_split_by):
+    monkeypatch.setattr(learners, "ROWS_TO_SPLIT_BY", rows_to_split_by)
     peer = HistGradientBoostingClassifier(learning_rate=0.05, max_leaf_nodes=8, max_features=0.3, random_state=0)
-    expected = peer.fit(KNOWN.metrics, KNOWN.label).decision_function(NEW.metrics)
-    assert Boosting().boost(KNOWN.metrics, KNOWN.label, 0).score(NEW.metrics) == pytest.approx(expected)
+    expected = peer.fit(KNOWN.metrics, KNOWN.label).predict_proba(NEW.metrics)[:, 1]
+    risk = sigmoid(Boosting().boost(KNOWN.metrics, KNOWN.label, 0).score(NEW.metrics))
+    assert np.abs(risk - expected).mean() < 0.05
+    assert roc_auc_score(NEW.label, risk) > roc_auc_score(NEW.label, expected) - 0.01
+
+
+def test_a_wide_logistic_regression_equals_scikit_learns():
+    rng = np.random.default_rng(0)
+    inputs = rng.random((150, 400)) + rng.random((150, 1))
+    labels = inputs[:, :20].mean(axis=1) + rng.normal(0, 0.2, 150) > 1.1
+    fitted, peer = (
+        fit_linear(inputs, labels, 8),
+        LogisticRegression(C=1 / 8, tol=1e-9, max_iter=999).fit(inputs, labels),
+    )
+    assert fitted.score(inputs) == pytest.approx(peer.decision_function(inputs), abs=0.02)
+    noise = rng.permutation(labels)
+    assert roc_auc_score(noise, left_out_scores(fit_linear(inputs, noise, 8), inputs, noise, 8)) < 0.65
+
+
+@pytest.mark.parametrize("name", ["logistic", "logistic:calibrate=false"])
+def test_a_cost_ratio_sets_the_threshold(name):
+    assert fit_model(KNOWN, named_method(name), cost_ratio=9).threshold == pytest.approx(0.1)
 
 
 def test_calibration_recovers_the_true_line():

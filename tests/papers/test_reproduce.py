@@ -77,7 +77,7 @@ def test_the_bayes_paper_comes_out_digit_for_digit_on_cm1(monkeypatch):
     monkeypatch.setitem(bayes.MODELS, "random-forest", "majority")
     cm1 = read_table(public_file("nasa/cm1.arff"))
     stand_ins = [replace(cm1.take(np.r_[:12, -12:0]), name=name) for name in ("JM1", "KC1")]
-    found = bayes.rerun([replace(cm1, name="CM1"), *stand_ins], repeats=10, seed=0, jobs=1, resume=False)
+    found = bayes.rerun([replace(cm1, name="CM1"), *stand_ins], only=None, repeats=10, seed=0, jobs=1, resume=False)
     entries = [entry for number in (10, 14, 18) for entry in found.table(number)]
     wrong = {(e.table, e.model, e.statistic) for e in entries if e.model in bayes.NETWORKS and not e.agrees}
     assert wrong == {(14, "hill-climbing", "mean")}
@@ -147,3 +147,18 @@ def test_missing_or_unusable_data_is_named(data):
     shutil.rmtree(data)
     with pytest.raises(InputError, match="is not a folder"):
         reproduce("bayes", data=data)
+
+
+@pytest.mark.parametrize(("paper", "numbers"), [("undersampling", (1, 3, 5, 6)), ("bayes", (3, 11, 13))])
+def test_one_table_equals_its_part_of_the_whole_and_fits_less(faultcast, data, tmp_path, paper, numbers):
+    options = {"data": data, "repeats": 1, "jobs": 1}
+    whole = reproduce(paper, **options)
+    for number in numbers:
+        part = reproduce(paper, table=number, **options)
+        assert repr(part.entries) == repr(whole.table(number))
+        assert len(part.results) < len(whole.results)
+    for number in (numbers[0], numbers[1]):
+        run = faultcast("reproduce", paper, "--data", data, "--repeats", 1, "--table", number)
+        assert re.findall(r"^Table (\d+):", run.out, re.MULTILINE) == [str(number)]
+    assert list(tmp_path.iterdir()) == [data]
+    assert "must be one with figures" in faultcast("reproduce", paper, "--data", data, "--table", 2).err

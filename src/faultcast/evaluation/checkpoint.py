@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
-from importlib.metadata import version
 
 import numpy as np
 
 from faultcast.evaluation.tasks import Task
 from faultcast.evaluation.trial import Predictions
 from faultcast.support.cache import Cache
+from faultcast.support.versions import library_versions
 
 _RECORD = np.dtype([("risk", "<f8"), ("flagged", "?")])
 
@@ -36,16 +36,27 @@ class Checkpoint:
 
 
 def _digest(tasks: Sequence[Task]) -> str:
-    digest = hashlib.sha256(version("faultcast").encode())
+    digest = hashlib.sha256(repr(library_versions()).encode())
     arrays = {}  # By identity, since tasks share them.
     for task in tasks:
         examples = task.examples
         digest.update(
-            repr((task.method, task.seed, examples.cost_ratio, examples.size_column, examples.levels.tolist())).encode()
+            repr(
+                (
+                    task.method,
+                    task.seed,
+                    task.refits,
+                    len(task.splits),
+                    examples.cost_ratio,
+                    examples.size_column,
+                    examples.levels.tolist(),
+                )
+            ).encode()
         )
         for array in (
             examples.metrics,
             examples.labels,
+            *(part for part in (examples.weights, task.tables) if part is not None),
             *(part for split in task.splits for part in (split.train, split.test)),
         ):
             arrays[id(array)] = array

@@ -1,17 +1,21 @@
 """Running every method in every trial, in parallel, and picking up where an interrupted run stopped."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle
 
 from faultcast.evaluation.checkpoint import Checkpoint
-from faultcast.evaluation.results import Result, judge
+from faultcast.evaluation.results import Result, effort_of, judge
 from faultcast.evaluation.tasks import Task, plan_tasks, run_task
 from faultcast.evaluation.trial import Predictions, Trial
+from faultcast.learning.baselines import Size
 from faultcast.learning.catalogue import BASELINES, Method
+from faultcast.support.keywords import for_caller
 from faultcast.support.parallel import run_tasks
 from faultcast.support.progress import tracked
 
 CELLS_WORTH_WORKERS = 400_000  # Less work than this ends before they have started.
+FITS_TO_SHOW_LUCK = 4
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,9 @@ def run_grid(
     resume: bool = True,
 ) -> tuple[list[Result], list[Failure]]:
     """A method that fails in a trial costs that one result."""
+    least_fits = FITS_TO_SHOW_LUCK if sum(method.name not in BASELINES for method in methods) > 1 else 1
     cells = {
-        (trial, index): plan_tasks(trial, method, seed, cost_ratio)
+        (trial, index): plan_tasks(trial, method, seed, cost_ratio, least_fits)
         for trial in trials
         for index, method in enumerate(methods)
     }
@@ -46,11 +51,22 @@ def run_grid(
     for (trial, index), tasks in cells.items():
         outcomes = [done[task] for task in tasks]
         if errors := [outcome for outcome in outcomes if isinstance(outcome, str)]:
-            failures.append(Failure(trial.name, methods[index].name, errors[0]))
+            failures.append(Failure(trial.name, methods[index].name, for_caller(errors[0])))
         else:
             predictions = [each for outcome in outcomes for each in outcome if isinstance(each, Predictions)]
-            results.append(judge(trial, methods[index].name, predictions))
+            if tasks[0].refits:  # From split by split to repeat by repeat.
+                fits = len(tasks[0].splits)
+                predictions = [each for repeat in range(fits) for each in predictions[repeat::fits]]
+            if isinstance(methods[index].learner, Size):
+                predictions = _smallest_first(trial, predictions)
+            results.append(judge(trial, methods[index].name, predictions, cost_ratio))
     return results, failures
+
+
+def _smallest_first(trial: Trial, predictions: Sequence[Predictions]) -> list[Predictions]:
+    """Per line read, that is the strong way to use size, and so the one to beat."""
+    pairs = zip(predictions, cycle(trial.splits))
+    return [replace(each, priority=-effort_of(trial, split)) for each, split in pairs]
 
 
 def _run_all(

@@ -16,9 +16,10 @@ from faultcast.support.arrays import Bools, Floats
 
 CONFUSION = ("tp", "fp", "fn", "tn")
 EFFORT_AWARE = ("recall_at_20", "popt", "ifa")
-LOWER_IS_BETTER = ("pf", "brier", "ifa", "calibration_error")
+LOWER_IS_BETTER = ("pf", "brier", "ifa", "calibration_error", "necm")
 COMPARABLE = (
-    "auc", "avg_precision", "pd", "pf", "balance", "accuracy", "precision", "f1", "mcc", "brier", *EFFORT_AWARE,
+    "auc", "avg_precision", "pd", "pf", "balance", "accuracy", "precision", "f1", "mcc", "g_mean", "necm", "brier",
+    *EFFORT_AWARE,
 )  # fmt: skip
 BUDGET = 0.2
 
@@ -32,10 +33,12 @@ def ranking_measures(risk: Floats, labels: Bools) -> dict[str, float]:
     }
 
 
-def decision_measures(flagged: Bools, labels: Bools) -> dict[str, float]:
+def decision_measures(flagged: Bools, labels: Bools, cost_ratio: float | None = None) -> dict[str, float]:
+    """Without a `cost_ratio`, a missed defect costs as many false alarms as there are clean rows per defective one."""
     tn, fp, fn, tp = np.bincount(2 * labels + flagged, minlength=4).tolist()
     detection, false_alarm = _ratio(tp, tp + fn, math.nan), _ratio(fp, fp + tn, math.nan)
     mcc = _ratio(tp * tn - fp * fn, math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
+    miss = _ratio(fp + tn, tp + fn) if cost_ratio is None else cost_ratio
     has_defects = tp + fn > 0  # With nothing to find, a score of 0 would be no fault of the model.
     return {
         "pd": detection,
@@ -45,6 +48,8 @@ def decision_measures(flagged: Bools, labels: Bools) -> dict[str, float]:
         "precision": _ratio(tp, tp + fp) if has_defects else math.nan,
         "f1": _ratio(2 * tp, 2 * tp + fp + fn) if has_defects else math.nan,
         "mcc": mcc if has_defects and fp + tn else math.nan,
+        "g_mean": math.sqrt(detection * (1 - false_alarm)),
+        "necm": (fp + miss * fn) / len(labels),
     } | dict(zip(CONFUSION, (tp, fp, fn, tn), strict=True))
 
 

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
 
 from faultcast.evaluation.by_time import by_time
-from faultcast.evaluation.cross_validation import cross_validation
+from faultcast.evaluation.cross_validation import bootstrap, by_splitter, check_count, cross_validation
 from faultcast.evaluation.transfer import left_out_project, next_release, project_tables, release_pairs
 from faultcast.evaluation.trial import Duplicates, Trial
+from faultcast.support.errors import InputError
 from faultcast.tables.table import Table
 
-Protocol = Literal["folds", "next-release", "leave-project-out", "time"]
+Protocol = Literal["auto", "folds", "bootstrap", "next-release", "leave-project-out", "time"]
 Plan = tuple[str, Callable[[], Trial]]
 """A trial's name, and how to make it. Making one may fail without costing the others."""
 
@@ -20,12 +23,13 @@ Plan = tuple[str, Callable[[], Trial]]
 class Splitting:
     """The options of `faultcast evaluate` that divide rows into training and test rows."""
 
-    protocol: Protocol
+    protocol: Protocol | Any
+    """Or a scikit-learn splitter."""
     folds: int
-    repeats: int
+    repeats: int | None
     duplicates: Duplicates
     train_share: float
-    label_delay: float
+    label_delay: float | None
     seed: int
 
     def plans(self, tables: Sequence[Table], tests: Sequence[Table]) -> list[Plan]:
@@ -38,22 +42,46 @@ class Splitting:
             return [self._pair(old, new, new.name) for old, new in release_pairs(tables)]
         if self.protocol == "leave-project-out":
             parts = project_tables(tables)
-            leave_out = partial(left_out_project, parts, duplicates=self.duplicates)
+            leave_out = partial(self._refitted, left_out_project, parts, duplicates=self.duplicates)
             return [(part.name, partial(leave_out, at)) for at, (_, part) in enumerate(parts)]
         return [(table.name, partial(self._within, table)) for table in tables]
 
     def _pair(self, old: Table, new: Table, name: str) -> Plan:
-        return name, partial(next_release, old, new, name=name, duplicates=self.duplicates)
+        return name, partial(
+            self._refitted,
+            next_release,
+            old,
+            new,
+            name=name,
+            duplicates=self.duplicates,
+            delay_days=self.label_delay or 0,
+        )
+
+    def _refitted(self, make: Callable[..., Trial], *arguments: Any, **options: Any) -> Trial:
+        trial, repeats = make(*arguments, **options), self._repeats(1)
+        check_count(repeats * len(trial.splits))
+        return trial.refitted(repeats)
+
+    def _repeats(self, default: int) -> int:
+        return default if self.repeats is None else self.repeats
 
     def _within(self, table: Table) -> Trial:
-        if self.protocol == "time":
-            return by_time(
+        if not isinstance(self.protocol, str):
+            return by_splitter(table, self.protocol, duplicates=self.duplicates)
+        is_dated = table.time is not None and np.ptp(table.time) > 0 and table.group is None
+        if self.protocol == "time" or (self.protocol == "auto" and is_dated):
+            return self._refitted(
+                by_time,
                 table,
                 periods=self.folds,
                 first_share=self.train_share,
                 delay_days=self.label_delay,
                 drop_duplicates=self.duplicates == "drop",
             )
+        if self.label_delay:
+            raise InputError("--label-delay needs --protocol time and a table with dates")
+        if self.protocol == "bootstrap":
+            return bootstrap(table, repeats=self._repeats(100), duplicates=self.duplicates, seed=self.seed)
         return cross_validation(
-            table, folds=self.folds, repeats=self.repeats, duplicates=self.duplicates, seed=self.seed
+            table, folds=self.folds, repeats=self._repeats(10), duplicates=self.duplicates, seed=self.seed
         )

@@ -1,14 +1,16 @@
 """A model's predictions in a trial, and everything measured from them."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from faultcast.evaluation import curves, measures
-from faultcast.evaluation.summary import Summary
+from faultcast.evaluation.summary import Summary, Variance
 from faultcast.evaluation.trial import Predictions, Split, Trial
 from faultcast.learning.model import labels_of
 from faultcast.support.arrays import Bools, Floats, Ints
@@ -16,7 +18,7 @@ from faultcast.tables.table import beside
 
 BOOTSTRAP_SAMPLES = 100
 FEWEST_ROWS_IN_BIN = 10  # With fewer, a point on the calibration curve is noise.
-_BOUNDS = {"mcc": (-1.0, 1.0)} | dict.fromkeys(("ifa", *measures.CONFUSION), (0.0, math.inf))
+_BOUNDS = {"mcc": (-1.0, 1.0)} | dict.fromkeys(("ifa", "necm", *measures.CONFUSION), (0.0, math.inf))
 
 
 class Outcomes(NamedTuple):
@@ -51,8 +53,16 @@ class Result:
     @property
     def confusion(self) -> dict[str, float]:
         """The confusion matrix of one pass over the test rows, averaged over the repeats."""
-        repeats = len({split.repeat for split in self.trial.splits})
+        is_averaged = self.trial.refits and len(self.trial.distinct_splits) > 1
+        repeats = 1 if is_averaged else self.trial.repeats
         return {name: float(self.measures[name].values.sum()) / repeats for name in measures.CONFUSION}
+
+    def record(self) -> dict[str, Any]:
+        """One flat row: each measure's mean under its name, and its other statistics after it."""
+        row = {"dataset": self.dataset, "model": self.model, "rows": self.trial.rows, "defective": self.trial.defective}
+        for name, summary in self.measures.items():
+            row |= {name if key == "mean" else f"{name}_{key}": value for key, value in summary.statistics().items()}
+        return row
 
     def curves(self) -> dict[str, curves.Curve]:
         """The ROC, precision-recall, calibration and effort curves of the first repeat's predictions."""
@@ -86,36 +96,53 @@ class Result:
         return beside({name: values[tested] for name, values in table.identifiers.items()}, own)
 
 
-def judge(trial: Trial, model: str, predictions: Sequence[Predictions]) -> Result:
-    """Measure each split. With only one, bootstrap samples of its rows, the same for every model, give intervals."""
-    outcomes = outcomes_of(trial, predictions)
-    has_effort = trial.table.effort is not None
-    by_split = [measured(each, has_effort) for each in outcomes]
-    resampled = []
-    if len(outcomes) == 1:
-        rng, size = np.random.default_rng(0), len(outcomes[0].risk)
-        samples = (outcomes[0].take(rng.integers(size, size=size)) for _ in range(BOOTSTRAP_SAMPLES))
-        resampled = [measured(sample, has_effort) for sample in samples]
-    summaries = {
-        name: Summary(
-            np.array([each[name] for each in by_split], float),
-            trial.overlap,
-            np.array([each[name] for each in resampled], float) if resampled else None,
-            _BOUNDS.get(name, (0.0, 1.0)),
-        )
-        for name in by_split[0]
-    }
+def result_records(results: Sequence[Result]) -> dict[str, list[Any]]:
+    """A row per data set and model, as columns."""
+    rows = [result.record() for result in results]
+    return {name: [row.get(name) for row in rows] for name in dict.fromkeys(name for row in rows for name in row)}
+
+
+def judge(trial: Trial, model: str, predictions: Sequence[Predictions], cost_ratio: float | None = None) -> Result:
+    """Measure each split. With only one, bootstrap samples of its rows, the same for every model, give intervals.
+
+    A lone split may have more `predictions` than repeats. They only show how much the seed matters.
+    """
+    measure = partial(measured, has_effort=trial.table.effort is not None, cost_ratio=cost_ratio)
+    all_fits, distinct = outcomes_of(trial, predictions), len(trial.distinct_splits)
+    outcomes, predictions = all_fits[: len(trial.splits)], predictions[: len(trial.splits)]
+    by_fit = _by_name([measure(each) for each in all_fits])
+    resampled = _bootstrapped(outcomes, measure) if distinct == 1 else {}
+    summaries = {}
+    for name, values in by_fit.items():
+        summary = Summary(values[: len(outcomes)], trial.overlap, resampled.get(name), _BOUNDS.get(name, (0.0, 1.0)))
+        if distinct == 1 and len(values) > 1:
+            summary = replace(summary, luck=Variance(float(values.var(ddof=1)) / len(outcomes), len(values) - 1))
+        elif trial.refits:  # Other seeds on the same rows are no further evidence.
+            summary = replace(summary, values=values.reshape(-1, distinct).mean(axis=0))
+        summaries[name] = summary
     # One fold has too few rows per bin, so calibration is measured on each repeat's rows together.
     errors = [measures.calibration_error(pooled.risk, pooled.labels) for pooled in _by_repeat(trial, outcomes)]
     summaries["calibration_error"] = Summary(np.array(errors), overlap=None)
     return Result(trial, model, tuple(predictions), summaries)
 
 
+def _bootstrapped(outcomes: Sequence[Outcomes], measure: Callable[[Outcomes], dict[str, float]]) -> dict[str, Floats]:
+    """Each measure on samples of the rows, averaged over the fits."""
+    rng, size = np.random.default_rng(0), len(outcomes[0].risk)
+    samples = (rng.integers(size, size=size) for _ in range(BOOTSTRAP_SAMPLES))
+    found = _by_name([measure(each.take(rows)) for rows in samples for each in outcomes])
+    return {name: values.reshape(BOOTSTRAP_SAMPLES, -1).mean(axis=1) for name, values in found.items()}
+
+
+def _by_name(measurements: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
+    return {name: np.array([each[name] for each in measurements], float) for name in measurements[0]}
+
+
 def reading_orders(trial: Trial) -> list[Result]:
     """What reading the largest, or the smallest, rows first achieves. Only the effort-aware measures mean anything."""
     if trial.table.effort is None:
         return []
-    efforts = [_effort(trial, split) for split in trial.splits]
+    efforts = [effort_of(trial, split) for split in trial.splits]
     return [
         judge(
             trial, name, [Predictions(np.zeros(len(each)), np.zeros(len(each), bool), sign * each) for each in efforts]
@@ -124,9 +151,9 @@ def reading_orders(trial: Trial) -> list[Result]:
     ]
 
 
-def measured(outcomes: Outcomes, has_effort: bool) -> dict[str, float]:
+def measured(outcomes: Outcomes, has_effort: bool, cost_ratio: float | None = None) -> dict[str, float]:
     risk, flagged, labels, priority, defects, effort = outcomes
-    found = measures.ranking_measures(risk, labels) | measures.decision_measures(flagged, labels)
+    found = measures.ranking_measures(risk, labels) | measures.decision_measures(flagged, labels, cost_ratio)
     return found | measures.effort_measures(priority, defects, effort) if has_effort else found
 
 
@@ -134,14 +161,14 @@ def outcomes_of(trial: Trial, predictions: Sequence[Predictions]) -> list[Outcom
     labels = labels_of(trial.table)
     defects = labels.astype(float) if trial.table.defect_counts is None else trial.table.defect_counts
     outcomes = []
-    for split, each in zip(trial.splits, predictions, strict=True):
-        effort = _effort(trial, split)
+    for split, each in zip(cycle(trial.splits), predictions):
+        effort = effort_of(trial, split)
         priority = each.risk / effort if each.priority is None else each.priority
         outcomes.append(Outcomes(each.risk, each.flagged, labels[split.test], priority, defects[split.test], effort))
     return outcomes
 
 
-def _effort(trial: Trial, split: Split) -> Floats:
+def effort_of(trial: Trial, split: Split) -> Floats:
     """Nothing is free to read: an empty or unknown row costs one line."""
     return np.ones(len(split.test)) if trial.table.effort is None else np.fmax(trial.table.effort[split.test], 1)
 

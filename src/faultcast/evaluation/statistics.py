@@ -1,4 +1,4 @@
-"""Whether models really differ: paired tests, effect sizes and Scott-Knott ESD ranks."""
+"""Whether models really differ: paired tests, effect sizes, and ranks by Scott-Knott ESD and by Friedman."""
 
 import math
 from collections import defaultdict
@@ -13,6 +13,7 @@ from faultcast.evaluation.results import Result
 from faultcast.evaluation.summary import Summary
 from faultcast.support.arrays import Floats
 
+SIGNIFICANCE = 0.05
 NEGLIGIBLE_COHENS_D = 0.2
 CLIFFS_DELTA_SIZES = ((0.147, "negligible"), (0.33, "small"), (0.474, "medium"), (math.inf, "large"))
 
@@ -36,6 +37,25 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Friedman:
+    """Whether the models' ranks differ across data sets, and by how much two must differ (Demšar 2006)."""
+
+    mean_ranks: Mapping[str, float]
+    """1 is best."""
+    statistic: float
+    p_value: float
+    critical_difference: float
+    """Nemenyi's."""
+
+    def groups(self) -> list[list[str]]:
+        """The longest runs of models, best first, that the tests cannot tell apart."""
+        ranks = self.mean_ranks
+        reach = self.critical_difference if self.p_value < SIGNIFICANCE else math.inf
+        runs = [[other for other in ranks if 0 <= ranks[other] - ranks[model] < reach] for model in ranks]
+        return [run for at, run in enumerate(runs) if len(run) > 1 and not (at and run[-1] in runs[at - 1])]
+
+
+@dataclass(frozen=True, repr=False)
 class Comparison:
     dataset: str | None
     """None for the comparison across all data sets."""
@@ -44,6 +64,11 @@ class Comparison:
     ranks: Mapping[str, int]
     """1 is best. Models share a rank when the differences between them are negligible."""
     differences: Sequence[Difference]
+    friedman: Friedman | None = None
+    """Across data sets, for three models or more."""
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {len(self.means)} models by {self.measure} on {self.dataset or 'all data sets'}>"
 
 
 def compare(results: Sequence[Result], measure: str) -> list[Comparison]:
@@ -53,7 +78,8 @@ def compare(results: Sequence[Result], measure: str) -> list[Comparison]:
         if measure in result.measures and not math.isnan(result.measures[measure].mean):
             by_dataset[result.dataset][result.model] = result.measures[measure]
     comparisons = [_within(dataset, summaries, measure) for dataset, summaries in by_dataset.items()]
-    return [*comparisons, _across(comparisons, measure)] if len(comparisons) > 1 else comparisons
+    has_common_model = len(comparisons) > 1 and set.intersection(*(set(each.means) for each in comparisons))
+    return [*comparisons, _across(comparisons, measure)] if has_common_model else comparisons
 
 
 def _within(dataset: str, summaries: Mapping[str, Summary], measure: str) -> Comparison:
@@ -77,9 +103,24 @@ def _across(comparisons: Sequence[Comparison], measure: str) -> Comparison:
         p_value = float(wilcoxon(gaps).pvalue) if gaps.any() else 1.0
         differences.append(replace(_difference(means, first, second), p_value=p_value))
     ranks = scott_knott({model: -np.array([each.ranks[model] for each in comparisons], float) for model in models})
+    sign = -1 if measure in LOWER_IS_BETTER else 1
+    test = friedman({model: sign * summary.values for model, summary in means.items()}) if len(models) > 2 else None
     return Comparison(
-        None, measure, {model: summary.mean for model, summary in means.items()}, ranks, _holm(differences)
+        None, measure, {model: each.mean for model, each in means.items()}, ranks, _holm(differences), test
     )
+
+
+def friedman(scores: Mapping[str, Floats]) -> Friedman:
+    """From each model's score on each data set, where higher is better."""
+    from scipy.stats import friedmanchisquare, rankdata, studentized_range
+
+    table = np.array(list(scores.values()))
+    models, datasets = table.shape
+    statistic, p_value = friedmanchisquare(*table) if np.ptp(table, axis=0).any() else (0, 1)
+    ranks = zip(scores, rankdata(-table, axis=0).mean(axis=1).tolist(), strict=True)
+    quantile = studentized_range.ppf(1 - SIGNIFICANCE, models, math.inf)
+    critical = float(quantile) * math.sqrt(models * (models + 1) / (12 * datasets))
+    return Friedman(dict(sorted(ranks, key=lambda pair: pair[1])), float(statistic), float(p_value), critical)
 
 
 def _difference(summaries: Mapping[str, Summary], first: str, second: str) -> Difference:
@@ -89,7 +130,7 @@ def _difference(summaries: Mapping[str, Summary], first: str, second: str) -> Di
     if gap.standard_error == 0:
         p_value = float(gap.mean == 0)
     else:
-        p_value = 2 * float(stdtr(len(gap.spread) - 1, -abs(gap.mean) / gap.standard_error))
+        p_value = 2 * float(stdtr(gap.variance.freedom, -abs(gap.mean) / gap.standard_error))
     delta = float(np.sign(summaries[first].spread[:, None] - summaries[second].spread).mean())
     return Difference(first, second, gap.mean, *gap.interval, p_value, delta)
 

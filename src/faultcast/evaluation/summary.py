@@ -2,12 +2,30 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from faultcast.support.arrays import Floats
 
 CONFIDENCE = 0.95
+
+
+class Variance(NamedTuple):
+    """An estimate, with its degrees of freedom."""
+
+    size: float = 0.0
+    freedom: float = 1.0
+
+    def plus(self, other: "Variance") -> "Variance":
+        """Of the sum of two independent quantities, by Welch and Satterthwaite."""
+        if not other.size:
+            return self
+        size = self.size + other.size
+        return Variance(size, size**2 / (self.size**2 / self.freedom + other.size**2 / other.freedom))
+
+
+NO_LUCK = Variance()
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +37,8 @@ class Summary:
     resamples: Floats | None = None
     """With a single split: the measure on bootstrap samples of its test rows."""
     bounds: tuple[float, float] = (-math.inf, math.inf)
+    luck: Variance = NO_LUCK
+    """With a single split: how much the mean would vary under other seeds."""
 
     @property
     def mean(self) -> float:
@@ -34,19 +54,22 @@ class Summary:
         return _known(self.values if self.resamples is None else self.resamples)
 
     @property
-    def standard_error(self) -> float:
+    def variance(self) -> Variance:
         """Of the mean. Overlapping folds get Nadeau and Bengio's (2003) correction."""
         if self.overlap is None or len(self.spread) < 2:
-            return math.nan
-        return _deviation(self.spread) * (
-            math.sqrt(1 / len(self.spread) + self.overlap) if self.resamples is None else 1
-        )
+            return Variance(math.nan)
+        share = 1 / len(self.spread) + self.overlap if self.resamples is None else 1
+        return Variance(_deviation(self.spread) ** 2 * share, len(self.spread) - 1).plus(self.luck)
+
+    @property
+    def standard_error(self) -> float:
+        return math.sqrt(self.variance.size)
 
     @property
     def interval(self) -> tuple[float, float]:
         from scipy.special import stdtrit
 
-        margin = self.standard_error * float(stdtrit(len(self.spread) - 1, (1 + CONFIDENCE) / 2))
+        margin = self.standard_error * float(stdtrit(self.variance.freedom, (1 + CONFIDENCE) / 2))
         low, high = np.clip([self.mean - margin, self.mean + margin], *self.bounds).tolist()
         return low, high
 
@@ -60,7 +83,9 @@ class Summary:
         """The paired differences from another model's results on the same splits."""
         resamples = None if self.resamples is None or other.resamples is None else self.resamples - other.resamples
         widest = self.bounds[1] - self.bounds[0]
-        return Summary(self.values - other.values, self.overlap, resamples, (-widest, widest))
+        return Summary(
+            self.values - other.values, self.overlap, resamples, (-widest, widest), self.luck.plus(other.luck)
+        )
 
 
 def _known(values: Floats) -> Floats:

@@ -1,15 +1,18 @@
 """The unit of work in an evaluation: one method on a few splits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from faultcast.evaluation.trial import Predictions, Split, Trial
 from faultcast.learning.catalogue import Method
-from faultcast.learning.learner import Examples
-from faultcast.learning.model import decision_rule, examples_of
+from faultcast.learning.fitting import decision_rule, fit_method, flags
+from faultcast.learning.learner import Examples, Fit
+from faultcast.learning.model import examples_of
+from faultcast.learning.transfer.steps import for_tables, transferred
+from faultcast.support.arrays import Floats, Ints
 from faultcast.support.errors import InputError
 
 # A task's size never depends on the number of workers, because the result must not.
@@ -23,15 +26,25 @@ class Task:
     examples: Examples
     splits: Sequence[Split]
     seed: int
+    tables: Ints | None = None
+    refits: bool = False
+    """Whether the splits are all the same, each to be fitted with another seed."""
 
 
-def plan_tasks(trial: Trial, method: Method, seed: int, cost_ratio: float | None) -> list[Task]:
-    examples = examples_of(trial.table, cost_ratio)
+def plan_tasks(trial: Trial, method: Method, seed: int, cost_ratio: float | None, least_fits: int = 1) -> list[Task]:
+    """A lone split is fitted `least_fits` times or more, since only that shows how much of its result is luck."""
+    examples, splits = examples_of(trial.table, cost_ratio), trial.distinct_splits
+    method = for_tables(method, None if trial.tables is None else np.bincount(trial.tables))
+    fits = max(trial.repeats, least_fits if len(splits) == 1 else 1) if trial.refits else 1
     step = int(np.clip(CELLS_PER_TASK // examples.metrics.size, 1, SPLITS_PER_TASK))
-    starts = range(0, len(trial.splits), step)
-    seeds = np.random.SeedSequence(seed).generate_state(len(starts)) >> 1
+    batches = (
+        [[split] * fits for split in splits]
+        if fits > 1
+        else [splits[at : at + step] for at in range(0, len(splits), step)]
+    )
     return [
-        Task(method, examples, trial.splits[at : at + step], int(own)) for at, own in zip(starts, seeds, strict=True)
+        Task(method, examples, batch, own, trial.tables, refits=fits > 1)
+        for batch, own in zip(batches, _seeds(seed, len(batches)), strict=True)
     ]
 
 
@@ -39,12 +52,47 @@ def run_task(task: Task) -> list[Predictions] | str:
     """Fit on each split's training rows and predict its test rows, or say why that failed."""
     try:
         with threadpool_limits(1):  # Sums round differently when split between threads.
-            fits = task.method.learner.fit(task.examples, [split.train for split in task.splits], task.seed)
-            predictions = []
-            for fit, split in zip(fits, task.splits, strict=True):
-                calibration, threshold = decision_rule(task.method, fit, task.examples)
-                risk = calibration.risk(fit.scorer.score(task.examples.metrics[split.test]))
-                predictions.append(Predictions(risk, risk > threshold))
+            predictions = _refitted(task) if task.refits else _predicted(task)
     except Exception as error:  # A user's estimator may raise anything.
         return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     return predictions if all(np.isfinite(each.risk).all() for each in predictions) else "it gave NaN for a probability"
+
+
+def _seeds(seed: int, count: int) -> list[int]:
+    return [int(each) for each in np.random.SeedSequence(seed).generate_state(count) >> 1]
+
+
+def _refitted(task: Task) -> list[Predictions]:
+    """The first fit keeps any seed that the user set. A method that turns out to have no luck is not fitted again."""
+    once = replace(task, splits=task.splits[:1])
+    predictions = _predicted(once)
+    if not task.method.built_in:
+        from faultcast.learning.foreign import without_seeds
+
+        once = replace(once, method=without_seeds(task.method))
+    for seed in _seeds(task.seed, len(task.splits) - 1):
+        is_fixed = len(predictions) > 1 and all(np.array_equal(predictions[0].risk, each.risk) for each in predictions)
+        predictions += predictions[:1] if is_fixed else _predicted(replace(once, seed=seed))
+    return predictions
+
+
+def _predicted(task: Task) -> list[Predictions]:
+    method, examples = task.method, task.examples
+    if method.transfer == "none":
+        fits = fit_method(method, examples, [split.train for split in task.splits], task.seed)
+        tests = (examples.metrics[split.test] for split in task.splits)
+        return [_scored(method, fit, examples, test) for fit, test in zip(fits, tests, strict=True)]
+    predictions, tables = [], np.zeros(len(examples.labels), np.intp) if task.tables is None else task.tables
+    for number, split in enumerate(task.splits):
+        training, test = transferred(
+            method.transfer, examples.take(split.train), tables[split.train], examples.metrics[split.test]
+        )
+        (fit,) = fit_method(method, training, [np.arange(len(training.labels))], task.seed + number)
+        predictions.append(_scored(method, fit, training, test))
+    return predictions
+
+
+def _scored(method: Method, fit: Fit, examples: Examples, metrics: Floats) -> Predictions:
+    calibration, threshold = decision_rule(method, fit, examples)
+    risk = calibration.risk(fit.scorer.score(metrics))
+    return Predictions(risk, flags(fit.scorer, metrics, risk, threshold))

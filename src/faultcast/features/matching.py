@@ -1,6 +1,8 @@
 """Finding one table's metrics in another, whatever their order, letter case or spelling."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from faultcast.features.published import PUBLISHED
 from faultcast.support.arrays import Floats
 from faultcast.support.errors import InputError
 from faultcast.support.text import counted
-from faultcast.tables.names import TRUTH, folded, key_of, listed
+from faultcast.tables.names import SIZE_KEYS, TRUTH, first_with_key, folded, key_of, listed
 from faultcast.tables.table import Table
 
 _FEATURES = {key_of(spelling): feature for feature in PUBLISHED for spelling in (feature.name, *feature.aliases)}
@@ -25,6 +27,59 @@ def shared_columns(tables: Sequence[Table]) -> tuple[str, ...]:
     first, *others = tables
     found = [_positions(first.columns, other.columns) for other in others]
     return tuple(column for column in first.columns if all(column in positions for positions in found))
+
+
+def matched(wanted: Sequence[str], present: Sequence[str]) -> list[str]:
+    """Those of the `wanted` names that are present in some spelling."""
+    return list(_positions(wanted, present))
+
+
+def with_one_size_name(tables: Sequence[Table]) -> list[Table]:
+    """Where one table counts lines as `loc` and another as `CountLineCode`, call both by the first one's name."""
+    first = tables[0]
+    if (name := first.size_column) is None or key_of(name) not in SIZE_KEYS:
+        return list(tables)
+
+    def renamed(table: Table) -> Table:
+        own, taken = table.size_column, _positions(first.columns, table.columns)
+        if own is None or key_of(own) not in SIZE_KEYS or name in taken or table.columns.index(own) in taken.values():
+            return table
+        return replace(table, columns=tuple(name if each == own else each for each in table.columns), size_column=name)
+
+    return [renamed(table) for table in tables]
+
+
+def combined(tables: Sequence[Table], columns: Sequence[str]) -> Table:
+    """The metrics and labels of one table under another. `columns` are spelled as in the first."""
+    first = tables[0]
+    categories = {column: _categories(tables, column) for column in columns if column in first.categories}
+    sizes = [column for column in columns if column == first.size_column]
+    numeric = [column for column in columns if column not in categories]
+    size_column = sizes[0] if sizes else first_with_key(SIZE_KEYS, numeric)
+
+    def joined(field: str) -> Any:
+        parts = [getattr(table, field) for table in tables]
+        return None if any(part is None for part in parts) else np.concatenate(parts)
+
+    return Table(
+        name=" + ".join(table.name for table in tables),
+        columns=tuple(columns),
+        metrics=np.vstack([aligned_metrics(table, columns, categories) for table in tables]),
+        categories=categories,
+        label_name=first.label_name,
+        size_column=size_column,
+        level=first.level if len({table.level for table in tables}) == 1 else None,
+        **{field: joined(field) for field in ("label", "effort", "time", "label_time", "weight")},
+    )
+
+
+def _categories(tables: Sequence[Table], column: str) -> tuple[str, ...]:
+    """The first table's values of a nominal metric, then those that only the others have."""
+    first, *others = tables
+    found = [values for table in others for name, values in table.categories.items() if key_of(name) == key_of(column)]
+    seen = set(map(_meaning, first.categories[column]))
+    added = {_meaning(value): value for values in found for value in values if _meaning(value) not in seen}
+    return (*first.categories[column], *added.values())
 
 
 def aligned_metrics(table: Table, columns: Sequence[str], categories: Mapping[str, Sequence[str]]) -> Floats:

@@ -17,6 +17,7 @@ FORMAT, VERSION = "faultcast-model", 2
 MANIFEST, CHECKSUM = "manifest.json", "sha256"
 MAX_UNPACKED_BYTES = 2 * 1024**3
 MAX_MANIFEST_BYTES = 16 * 1024**2
+UNSAVABLE = "a model file holds no code, and so no estimator of your own; train a named model, or pickle this one"
 
 # Files hold the names on the left, which never change. Only these classes are ever built from a file.
 PARTS = {
@@ -27,6 +28,7 @@ PARTS = {
     "scales": "scales:Scales",
     "networks": "network.stack:Networks",
     "forest": "trees.forest:Forest",
+    "selected": "selection:Selected",
     "linear": "linear:Linear",
     "blend": "blend:Blend",
     "bayes-net": "bayes.network:BayesNet",
@@ -92,7 +94,7 @@ def _encoded(value: Any, members: dict[str, bytes]) -> Any:
         return {"array": name}
     if is_dataclass(value):
         if (part := _PART_NAMES.get(f"{type(value).__module__}:{type(value).__name__}")) is None:
-            raise InputError(f"only faultcast's own models can be saved, not {type(value).__name__}")
+            raise InputError(UNSAVABLE)
         return {"part": part, "fields": _fields(value, members)}
     if isinstance(value, Mapping):
         return {"mapping": {key: _encoded(item, members) for key, item in value.items()}}

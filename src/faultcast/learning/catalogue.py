@@ -1,7 +1,8 @@
 """The named models, and the `name:parameter=value,...` form that chooses one."""
 
 import math
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
 from importlib import import_module
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -30,34 +31,62 @@ LEARNERS = {
     "majority": "baselines:Majority",
 }
 BASELINES = ("size", "majority")
+SHORTHANDS = {"clami": ("logistic", "transfer=clami,calibrate=false")}
 _WORDS = {"true": True, "yes": True, "false": False, "no": False}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number of at least 0", NoneType: "none"}
+
+Sampler = Literal[
+    "none", "under", "over", "smote", "borderline-smote", "adasyn", "smote-enn", "smote-tomek", "near-miss"
+]
+Selection = Literal["none", "autospearman", "cfs"]
+Transfer = Literal["auto", "none", "ranks", "neighbours", "tca", "clami"]
+STEPS: dict[str, Any] = {
+    "calibrate": bool, "transfer": Transfer, "select": Selection, "sampler": Sampler,
+    "weights": Literal["none", "balanced"],
+}  # fmt: skip
+"""The parameters that every model takes."""
 
 
 @dataclass(frozen=True)
 class Method:
+    """A learner and the steps around it, which happen in the order of these fields."""
+
     name: str
     learner: Learner
+    transfer: Transfer = "auto"
+    select: Selection = "none"
+    sampler: Any = "none"
+    """A name, or an object with `fit_resample`."""
+    weights: Literal["none", "balanced"] = "none"
     calibrate: bool = True
     """False keeps the method's own probability and flags above one half, as the papers do."""
     built_in: bool = True
+
+    def with_steps(self, steps: Mapping[str, Any]) -> "Method":
+        """Set some of `STEPS`, from Python."""
+        for key, value in steps.items():
+            check_choice("parameter", key, STEPS)
+            if not (key == "sampler" and hasattr(value, "fit_resample")):
+                steps = {**steps, key: _parsed(str(value).lower(), STEPS[key], key)}
+        return replace(self, **steps, built_in=self.built_in and isinstance(steps.get("sampler", ""), str))
 
 
 def named_method(specification: str) -> Method:
     """Parse a choice such as `k2:criterion=mdl,max_parents=3`."""
     name, _, settings = (part.strip() for part in specification.lower().partition(":"))
-    check_choice("model", name, LEARNERS)
-    kind = find_class(LEARNERS[name])
+    check_choice("model", name, [*LEARNERS, *SHORTHANDS])
+    learner, implied = SHORTHANDS.get(name, (name, ""))
+    kind = find_class(LEARNERS[learner])
     hints = get_type_hints(kind)
-    types = {field.name: hints[field.name] for field in fields(kind)} | {"calibrate": bool}
+    types = {field.name: hints[field.name] for field in fields(kind)} | STEPS
     chosen = {}
-    for setting in filter(None, settings.split(",")):
+    for setting in filter(None, f"{implied},{settings}".split(",")):
         key, _, text = (part.strip() for part in setting.partition("="))
         if (key := key.replace("-", "_")) not in types:
             raise InputError(f"{name} has no parameter '{key}'; {suggestion(key, types)}")
         chosen[key] = _parsed(text, types[key], f"{name}: {key}")
-    calibrate = chosen.pop("calibrate", True)
-    return Method(f"{name}:{settings}" if settings else name, kind(**chosen), calibrate)
+    steps = {key: chosen.pop(key) for key in STEPS if key in chosen}
+    return Method(f"{name}:{settings}" if settings else name, kind(**chosen), **steps)
 
 
 def find_class(place: str) -> Any:

@@ -32,7 +32,7 @@ def validation_splits(examples: Examples, rows: Ints, seed: int) -> list[tuple[I
 def cross_fit(grow: Callable[[Ints], Scorer], examples: Examples, rows: Ints, seed: int) -> Fit:
     """Grow a scorer on `rows`, with scores for them from an inner cross-validation."""
     scorer = grow(rows)
-    if not (splits := inner_splits(examples, rows, seed)):
+    if not (examples.calibrates and (splits := inner_splits(examples, rows, seed))):
         return Fit(scorer, rows, scorer.score(examples.metrics[rows]))
     scores = [grow(train).score(examples.metrics[test]) for train, test in splits]
     return Fit(scorer, np.concatenate([test for _, test in splits]), np.concatenate(scores))

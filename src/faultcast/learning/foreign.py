@@ -1,21 +1,22 @@
 """A user's own scikit-learn classifier or pipeline, as a method like any other."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 from faultcast.learning.catalogue import Method
 from faultcast.learning.cross_fitting import cross_fit
 from faultcast.learning.learner import Examples, Fit
 from faultcast.learning.odds import logit
 from faultcast.learning.preparation import column_means
-from faultcast.support.arrays import Floats, Ints
+from faultcast.learning.seeding import seeded
+from faultcast.support.arrays import Bools, Floats, Ints
 from faultcast.support.errors import InputError
 
 
@@ -24,15 +25,23 @@ class FittedEstimator:
     estimator: Any
     fill: Floats
     """What stands in for a missing value of each metric; NaN if the estimator handles them itself."""
+    margin: float
+    """How far its probabilities are pulled in from 0 and 1."""
 
     def filled(self, metrics: Floats) -> Floats:
         return np.where(np.isnan(metrics), self.fill, metrics)
 
     def score(self, metrics: Floats) -> Floats:
         if hasattr(self.estimator, "predict_proba"):
-            return logit(self.estimator.predict_proba(self.filled(metrics))[:, 1].astype(float), margin=1e-3)
+            return logit(self.estimator.predict_proba(self.filled(metrics))[:, 1].astype(float), self.margin)
         decide = getattr(self.estimator, "decision_function", self.estimator.predict)
         return np.asarray(decide(self.filled(metrics)), float)
+
+
+@dataclass(frozen=True, eq=False)
+class DecidingEstimator(FittedEstimator):
+    def flags(self, metrics: Floats) -> Bools:
+        return np.asarray(self.estimator.predict(self.filled(metrics))) > 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,28 +49,51 @@ class Foreign:
     """Each fold gets a fresh clone and a copy of its training rows, so the estimator cannot leak."""
 
     estimator: Any
+    decides: bool = True
+    """Whether its own `predict` flags the rows, unless a cost ratio is given."""
+    takes_weights: ClassVar[bool] = True
 
     def fit(self, examples: Examples, folds: Sequence[Ints], seed: int) -> list[Fit]:
         return [cross_fit(partial(self._grow, examples, seed), examples, rows, seed) for rows in folds]
 
     def _grow(self, examples: Examples, seed: int, rows: Ints) -> FittedEstimator:
-        estimator, metrics = clone(self.estimator), examples.metrics[rows]
-        unseeded = [
-            key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None
-        ]
-        estimator.set_params(**dict.fromkeys(unseeded, seed))
+        estimator, metrics = seeded(self.estimator, seed), examples.metrics[rows]
         fill = np.full(metrics.shape[1], np.nan) if _takes_missing_values(estimator) else column_means(metrics)
-        fitted = FittedEstimator(estimator, fill)
-        estimator.fit(fitted.filled(metrics), examples.labels[rows].astype(int))
+        kind = DecidingEstimator if self.decides and examples.cost_ratio is None else FittedEstimator
+        fitted = kind(estimator, fill, margin=1e-3 if examples.calibrates else 1e-12)
+        weights = {} if examples.weights is None else {_weight_keyword(estimator): examples.weights[rows]}
+        estimator.fit(fitted.filled(metrics), examples.labels[rows].astype(int), **weights)
         return fitted
 
 
-def estimator_method(estimator: Any, name: str | None = None) -> Method:
+def estimator_method(estimator: Any, steps: Mapping[str, Any]) -> Method:
+    """The estimator keeps its own probabilities, if it has any, and its own decisions, unless asked to `calibrate`."""
     if isinstance(estimator, type) or not (hasattr(estimator, "fit") and hasattr(estimator, "get_params")):
         raise InputError(f"a model must be a name or a scikit-learn estimator, not {estimator!r}")
-    return Method(
-        name or "+".join(type(step).__name__ for step in _steps(estimator)), Foreign(estimator), built_in=False
+    name = "+".join(type(step).__name__ for step in _steps(estimator))
+    method = Method(name, Foreign(estimator), calibrate=False, built_in=False).with_steps(steps)
+    calibrate = method.calibrate or not hasattr(estimator, "predict_proba")
+    return replace(method, learner=Foreign(estimator, decides=not method.calibrate), calibrate=calibrate)
+
+
+def without_seeds(method: Method) -> Method:
+    """The same method, with the seeds that the user gave its parts left to whoever fits it."""
+    learner, sampler = method.learner, method.sampler
+    return replace(
+        method,
+        learner=replace(learner, estimator=seeded(learner.estimator, None))
+        if isinstance(learner, Foreign)
+        else learner,
+        sampler=sampler if isinstance(sampler, str) else seeded(sampler, None),
     )
+
+
+def _weight_keyword(estimator: Any) -> str:
+    if isinstance(estimator, Pipeline):
+        return f"{estimator.steps[-1][0]}__{_weight_keyword(estimator.steps[-1][1])}"
+    if not has_fit_parameter(estimator, "sample_weight"):
+        raise InputError(f"{type(estimator).__name__} takes no weights")
+    return "sample_weight"
 
 
 def _steps(estimator: Any) -> list[Any]:

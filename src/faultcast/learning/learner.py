@@ -1,7 +1,7 @@
 """What every learning method takes and gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from faultcast.support.arrays import Bools, Floats, Ints
@@ -20,6 +20,20 @@ class Examples:
     size_column: int | None = None
     cost_ratio: float | None = None
     """How many false alarms cost as much as one missed defect; None asks for balance."""
+    weights: Floats | None = None
+    """How much each row counts. Only a learner whose `takes_weights` is true is given any."""
+    calibrates: bool = True
+    """If false, `Fit.scores` will not be read, so a learner need spend nothing on them."""
+
+    def take(self, rows: Ints) -> "Examples":
+        return replace(self, metrics=self.metrics[rows], labels=self.labels[rows], weights=self.weights_of(rows))
+
+    def with_columns(self, columns: Ints) -> "Examples":
+        size = columns.tolist().index(self.size_column) if self.size_column in columns.tolist() else None
+        return replace(self, metrics=self.metrics[:, columns], levels=self.levels[columns], size_column=size)
+
+    def weights_of(self, rows: Ints) -> Floats | None:
+        return None if self.weights is None else self.weights[rows]
 
 
 class Scorer(Protocol):

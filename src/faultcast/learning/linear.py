@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -16,6 +16,9 @@ MAX_STEPS = 50
 PENALTIES = (32.0, 8.0, 2.0, 0.5, 0.125)
 CAUTION = 2.0  # The log-likelihood that each weaker penalty must gain, since the estimate of it is noisy.
 ROWS_TO_CHOOSE_BY = 2000
+MOST_INPUTS_TO_SOLVE = 300  # Solving exactly costs their square for each row, so more are solved by iteration.
+MOST_ITERATIONS, ITERATION_TOLERANCE = 50, 0.1
+WIDE_FOLDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,7 @@ class Logistic:
     """Ridge logistic regression on quantile-transformed metrics."""
 
     penalty: float | Literal["auto"] = "auto"
+    takes_weights: ClassVar[bool] = True
 
     def fit(self, examples: Examples, folds: Sequence[Ints], seed: int) -> list[Fit]:
         return [self._fit(examples, rows) for rows in folds]
@@ -45,49 +49,75 @@ class Logistic:
     def _fit(self, examples: Examples, rows: Ints) -> Fit:
         preparation = fit_preparation(examples.metrics[rows], examples.levels)
         inputs, labels = preparation.apply(examples.metrics[rows]), examples.labels[rows]
-        linear = fit_linear(inputs, labels, best_penalty(inputs, labels) if self.penalty == "auto" else self.penalty)
-        return Fit(Prepared(preparation, linear), rows, linear.score(inputs))
+        penalty = best_penalty(inputs, labels) if self.penalty == "auto" else self.penalty
+        linear = fit_linear(inputs, labels, penalty, examples.weights_of(rows))
+        flatters = examples.calibrates and _is_wide(inputs)
+        scores = left_out_scores(linear, inputs, labels, penalty) if flatters else linear.score(inputs)
+        return Fit(Prepared(preparation, linear), rows, scores)
 
 
-def fit_linear(inputs: Floats, targets: Floats | Bools, penalty: float) -> Linear:
+def fit_linear(inputs: Floats, targets: Floats | Bools, penalty: float, weights: Floats | None = None) -> Linear:
     """Minimise cross-entropy plus `penalty` / 2 times the squared weights, by Newton's method."""
-    origin = inputs.mean(axis=0, dtype=np.float64)
-    design, ridge = _design(inputs - origin, penalty)
+    origin, counts = inputs.mean(axis=0, dtype=np.float64), 1.0 if weights is None else weights
+    design, ridge = _design(inputs, origin, penalty)
 
-    def loss(candidate: Floats) -> float:
-        return cross_entropy(design @ candidate, targets) + float(ridge @ candidate**2) / 2
+    def log_odds_and_loss(candidate: Floats) -> tuple[Floats, float]:
+        log_odds = (design @ candidate.astype(design.dtype)).astype(float)
+        return log_odds, cross_entropy(log_odds, targets, counts) + float(ridge @ candidate**2) / 2
 
     coefficients = np.append(np.zeros(inputs.shape[1]), logit(np.array(targets.mean()), margin=1e-6))
-    current = loss(coefficients)
+    log_odds, current = log_odds_and_loss(coefficients)
     for _ in range(MAX_STEPS):
-        risk = sigmoid(design @ coefficients)
-        curvature = (design.T * (risk * (1 - risk))) @ design + np.diag(ridge)
-        step = np.linalg.solve(curvature, design.T @ (risk - targets) + ridge * coefficients)
-        while (reached := loss(coefficients - step)) > current:  # A full step can overshoot on far outliers.
+        risk = sigmoid(log_odds)
+        gradient = (counts * (risk - targets)).astype(design.dtype) @ design + ridge * coefficients
+        step = _newton_step(design, counts * risk * (1 - risk), ridge, gradient)
+        while (reached := log_odds_and_loss(coefficients - step))[1] > current:  # Far outliers make a step overshoot.
             step /= 2
-        coefficients, gain, current = coefficients - step, current - reached, reached
-        if gain < 1e-9 * len(design):
+        coefficients, gain, (log_odds, current) = coefficients - step, current - reached[1], reached
+        if gain < (1e-5 if _is_wide(inputs) else 1e-9) * len(design):
             break
     return Linear(coefficients[:-1], float(coefficients[-1] - origin @ coefficients[:-1]))
+
+
+def _newton_step(design: Floats, variance: Floats, ridge: Floats, gradient: Floats) -> Floats:
+    if not _is_wide(design[:, :-1]):
+        return np.linalg.solve((design.T * variance) @ design + np.diag(ridge), gradient)
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    def curvature(direction: Floats) -> Floats:
+        change = variance * (design @ direction.astype(design.dtype))
+        return change.astype(design.dtype) @ design + ridge * direction
+
+    operator = LinearOperator((len(ridge), len(ridge)), curvature, dtype=float)  # type: ignore[call-overload]
+    step: Floats = cg(operator, gradient, rtol=ITERATION_TOLERANCE, maxiter=MOST_ITERATIONS)[0]
+    return step
 
 
 def best_penalty(inputs: Floats, labels: Bools) -> float:
     """The penalty under which rows that are left out are likeliest."""
     some = np.argsort(labels, kind="stable")[:: -(1 + len(labels) // ROWS_TO_CHOOSE_BY)]
     inputs, labels = inputs[some], labels[some]
-    losses = []
-    for step, penalty in enumerate(PENALTIES):
+    losses, widening = [], max(1, inputs.shape[1] / MOST_INPUTS_TO_SOLVE)  # More inputs have more noise to fit.
+    for step, penalty in enumerate(widening * each for each in PENALTIES):
         log_odds = left_out_scores(fit_linear(inputs, labels, penalty), inputs, labels, penalty)
         losses.append(cross_entropy(log_odds, labels) + CAUTION * step)
         if losses[-1] > min(losses):
             break
-    return PENALTIES[int(np.argmin(losses))]
+    return widening * PENALTIES[int(np.argmin(losses))]
 
 
 def left_out_scores(fitted: Linear, inputs: Floats, labels: Bools, penalty: float) -> Floats:
-    """Each row's score had it been left out of the fit, estimated by one Newton step from the full fit."""
+    """Each row's score had it been left out of the fit, estimated by one Newton step from the full fit.
+
+    With many inputs it is cheaper to fit again without a fold of the rows at a time.
+    """
     log_odds = fitted.score(inputs)
-    design, ridge = _design(inputs, penalty)
+    if _is_wide(inputs):
+        fold_of = np.argsort(np.argsort(labels, kind="stable")) % WIDE_FOLDS
+        for left_out in (fold_of == fold for fold in range(WIDE_FOLDS)):
+            log_odds[left_out] = fit_linear(inputs[~left_out], labels[~left_out], penalty).score(inputs[left_out])
+        return log_odds
+    design, ridge = _design(inputs, np.zeros(inputs.shape[1]), penalty)
     risk = sigmoid(log_odds)
     variance = risk * (1 - risk)
     leverage = np.sum(design @ np.linalg.inv((design.T * variance) @ design + np.diag(ridge)) * design, axis=1)
@@ -95,11 +125,17 @@ def left_out_scores(fitted: Linear, inputs: Floats, labels: Bools, penalty: floa
     return scores
 
 
-def cross_entropy(log_odds: Floats, targets: Floats | Bools) -> float:
+def cross_entropy(log_odds: Floats, targets: Floats | Bools, counts: Floats | float = 1.0) -> float:
     softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))  # Quicker than `logaddexp`.
-    return float(np.sum(softplus - targets * log_odds))
+    return float(np.sum(counts * (softplus - targets * log_odds)))
 
 
-def _design(inputs: Floats, penalty: float) -> tuple[Floats, Floats]:
-    """The inputs with a column for the intercept, and each column's penalty."""
-    return np.column_stack([inputs, np.ones(len(inputs))]), np.append(np.full(inputs.shape[1], penalty), 0) + 1e-9
+def _is_wide(inputs: Floats) -> bool:
+    return bool(inputs.shape[1] > MOST_INPUTS_TO_SOLVE)
+
+
+def _design(inputs: Floats, origin: Floats, penalty: float) -> tuple[Floats, Floats]:
+    """The inputs less their origin, with a column for the intercept, and each column's penalty."""
+    design = np.ones((len(inputs), len(origin) + 1), np.float32 if _is_wide(inputs) else np.float64)
+    np.subtract(inputs, origin, out=design[:, :-1])
+    return design, np.append(np.full(len(origin), penalty), 0) + 1e-9

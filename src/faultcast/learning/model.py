@@ -9,21 +9,23 @@ import numpy as np
 
 from faultcast.features.matching import aligned_metrics
 from faultcast.learning.archive import packed
-from faultcast.learning.calibration import Calibration, fit_calibration
+from faultcast.learning.calibration import Calibration
 from faultcast.learning.catalogue import Method
 from faultcast.learning.checks import check_scorer, require, require_floats, require_numbers
-from faultcast.learning.decision import cheapest_threshold, choose_threshold
-from faultcast.learning.learner import Examples, Fit, Scorer
+from faultcast.learning.decision import cheapest_threshold
+from faultcast.learning.fitting import decision_rule, fit_method
+from faultcast.learning.learner import Examples, Scorer
 from faultcast.learning.preparation import Prepared
 from faultcast.support.arrays import Bools, Floats
 from faultcast.support.errors import InputError
 from faultcast.support.files import write_atomically
+from faultcast.support.text import counted
 from faultcast.tables.table import LEVELS, Table
 
 BACKGROUND_SHARES = np.linspace(0, 1, 101)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     name: str
     columns: tuple[str, ...]
@@ -41,6 +43,9 @@ class Model:
     """What a row is, if it was trained on a repository: one of `LEVELS`."""
     missing_shares: Floats | None = None
     """The share of the training rows in which each column was empty, where that was recorded."""
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name}: {counted(len(self.columns), 'metric')}, threshold {self.threshold:.3f}>"
 
     def metrics_of(self, table: Table) -> Floats:
         """The table's metrics in this model's order, matched by name."""
@@ -100,9 +105,12 @@ def fit_model(table: Table, method: Method, *, seed: int = 0, cost_ratio: float 
     """Fit on every row of `table`."""
     from threadpoolctl import threadpool_limits
 
+    if method.transfer not in ("auto", "none"):
+        cure = "use it in `evaluate`; a saved model meets another table with --adapt"
+        raise InputError(f"{method.name} is fitted to the table that it will score, so {cure}")
     examples = examples_of(table, cost_ratio)
     with threadpool_limits(1):  # Sums round differently when split between threads.
-        (fit,) = method.learner.fit(examples, [np.arange(len(table))], seed)
+        (fit,) = fit_method(method, examples, [np.arange(len(table))], seed)
         calibration, threshold = decision_rule(method, fit, examples)
     defects = int(examples.labels.sum())
     return Model(
@@ -121,21 +129,13 @@ def fit_model(table: Table, method: Method, *, seed: int = 0, cost_ratio: float 
     )
 
 
-def decision_rule(method: Method, fit: Fit, examples: Examples) -> tuple[Calibration, float]:
-    """Learn the calibration and the threshold, from training rows alone."""
-    if not method.calibrate:
-        return Calibration(), 0.5
-    labels = examples.labels[fit.rows]
-    calibration = fit_calibration(fit.scores, labels)
-    return calibration, choose_threshold(calibration.risk(fit.scores), labels, examples.cost_ratio)
-
-
 def examples_of(table: Table, cost_ratio: float | None = None) -> Examples:
     if cost_ratio is not None:
         cheapest_threshold(cost_ratio)  # Refuses a senseless ratio before any work is done.
     levels = np.array([len(table.categories.get(column, ())) for column in table.columns], np.intp)
     size_column = table.columns.index(table.size_column) if table.size_column in table.columns else None
-    return Examples(table.metrics, labels_of(table), levels, size_column, cost_ratio)
+    weights = None if table.weight is None else table.weight / table.weight.mean()
+    return Examples(table.metrics, labels_of(table), levels, size_column, cost_ratio, weights)
 
 
 def labels_of(table: Table) -> Bools:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from faultcast.evaluation.papers.reproduction import Reproduction
+from faultcast.learning.model import Model
 from faultcast.report.destinations import check_outputs
 from faultcast.report.document import View
 from faultcast.report.render import chosen_format, render, write_figures, write_table
@@ -30,6 +31,7 @@ from faultcast.workflows.origins import Origins
 from faultcast.workflows.predict import Prediction
 from faultcast.workflows.review.result import Review
 from faultcast.workflows.scan.ranking import Scan
+from faultcast.workflows.train import Training, fitted_model
 
 
 def _dataset_view(table: Table) -> View:
@@ -54,7 +56,9 @@ _VIEWS: dict[type, Any] = {
 def save(result: Any, path: str | Path, *, format: str | None = None, top: int | None = None) -> None:
     """Write a result, or a dictionary of columns, in the format that `format` or else the file's ending names."""
     check_outputs([Path(path)])
-    if isinstance(result, Mapping):
+    if isinstance(result, Training | Model):
+        fitted_model(result).save(path)
+    elif isinstance(result, Mapping):
         write_table(result, Path(path), format)
     else:
         write_atomically(Path(path), render(_view_of(result), chosen_format(format, Path(path)), top=top))
@@ -67,6 +71,6 @@ def save_figures(result: Any, folder: str | Path) -> None:
 
 def _view_of(result: Any) -> View:
     if type(result) not in _VIEWS:
-        raise InputError(f"a {type(result).__name__} is no result to write; a model is saved by its own `save`")
+        raise InputError(f"a {type(result).__name__} is no result to write")
     view: View = _VIEWS[type(result)](result)
     return view

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from faultcast.support.errors import InputError
+from faultcast.support.versions import library_versions
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -33,7 +34,7 @@ def run_on_cluster(work: Callable[[Task], Result], tasks: Iterable[Task], schedu
             _check_workers(client)
             sent: deque[Any] = deque()
             for task in tasks:
-                sent.append(client.submit(work, task, pure=False))
+                sent.append(client.submit(_checked, library_versions(), work, task, pure=False))
                 if len(sent) > TASKS_AHEAD_PER_THREAD * max(1, sum(client.nthreads().values())):
                     yield _result(client, sent.popleft())
             while sent:
@@ -45,13 +46,25 @@ def run_on_cluster(work: Callable[[Task], Result], tasks: Iterable[Task], schedu
 
 
 def _check_workers(client: Any) -> None:
-    """Another release could give other results."""
+    """Another release of a library could give other results."""
     _wait_for_worker(client)
-    ours = version("faultcast")
-    for worker, theirs in client.run(version, "faultcast", on_error="return").items():
-        if theirs != ours and not isinstance(theirs, OSError):  # One that has just died does no harm.
-            found = f"faultcast {theirs}" if isinstance(theirs, str) else "no faultcast"
-            raise InputError(f"the worker at {worker} has {found}; install faultcast {ours} there")
+    for name, ours in library_versions().items():
+        for worker, theirs in client.run(version, name, on_error="return").items():
+            if not isinstance(theirs, OSError):  # One that has just died does no harm.
+                _compare(f"the worker at {worker}", name, ours, theirs)
+
+
+def _checked(versions: dict[str, str], work: Callable[[Task], Result], task: Task) -> Result:
+    """Runs on the worker, which may have joined after the others were checked."""
+    for name, ours in versions.items():
+        _compare("a worker", name, ours, library_versions().get(name))
+    return work(task)
+
+
+def _compare(worker: str, name: str, ours: str, theirs: object) -> None:
+    if theirs != ours:
+        found = f"{name} {theirs}" if isinstance(theirs, str) else f"no {name}"
+        raise InputError(f"{worker} has {found}, which could change the result; install {name} {ours} there")
 
 
 def _wait_for_worker(client: Any) -> None:

@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 _FLAG = re.compile(
     r"(?<![^\s(])--([a-z]+(?:-[a-z]+)*)(?: (\d+|folds|time|keep|(?:leave-project|next)-\w+)\b)?(?![\w/-]|\.\w)"
 )
+_SWITCHES = ("adapt", "as-is")
 _on_command_line = ContextVar("on_command_line", default=False)
 
 
@@ -33,6 +34,8 @@ def for_caller(message: str) -> str:
 
     def keyword(found: re.Match[str]) -> str:
         value = found[2] or ""
+        if found[1] in _SWITCHES:
+            return f"{found[1].replace('-', '_')}=True"
         return f"{found[1].replace('-', '_')}={value if value.isdigit() or not value else repr(value)}"
 
     return message if _on_command_line.get() else _FLAG.sub(keyword, message)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from typing import Any, TypeVar, get_args
@@ -12,28 +12,44 @@ import numpy as np
 from faultcast.evaluation.grid import Failure, run_grid
 from faultcast.evaluation.measures import COMPARABLE
 from faultcast.evaluation.protocols import Protocol, Splitting
-from faultcast.evaluation.results import Result, reading_orders
+from faultcast.evaluation.results import Result, reading_orders, result_records
 from faultcast.evaluation.statistics import Comparison, compare
 from faultcast.evaluation.trial import Duplicates
 from faultcast.learning.catalogue import BASELINES, Method, named_method
 from faultcast.support.errors import InputError
-from faultcast.support.text import check_choice
+from faultcast.support.keywords import for_caller, naming_keywords
+from faultcast.support.results import Tabular
+from faultcast.support.text import check_choice, counted
 from faultcast.tables.reading import read_table
 from faultcast.tables.table import Table
+from faultcast.workflows.method import method as as_method
 
 Made = TypeVar("Made")
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Tabular):
     results: Sequence[Result]
     """One per data set and model."""
-    reading_orders: Sequence[Result] = field(repr=False)
+    reading_orders: Sequence[Result]
     """Largest first and smallest first: the baselines of the effort-aware measures."""
     comparisons: Sequence[Comparison]
     failures: Sequence[Failure]
-    tables: Sequence[Table] = field(repr=False)
+    tables: Sequence[Table]
     """As they were read."""
+
+    def headline(self) -> str:
+        models, datasets = ({getattr(result, key) for result in self.results} for key in ("model", "dataset"))
+        failures = f", with {counted(len(self.failures), 'failure')}" if self.failures else ""
+        return f"Evaluation of {counted(len(models), 'model')} on {counted(len(datasets), 'data set')}{failures}"
+
+    def records(self) -> dict[str, Any]:
+        """A row for each data set and model."""
+        return result_records(self.results)
+
+    def shown_records(self) -> dict[str, Any]:
+        means = {name: [each.measures[name].mean for each in self.results] for name in ("auc", "pd", "pf", "f1", "mcc")}
+        return {key: [getattr(result, key) for result in self.results] for key in ("dataset", "model")} | means
 
     def predictions(self) -> dict[str, Any]:
         """Every test row's prediction by every model, as columns that pandas and polars accept."""
@@ -44,18 +60,19 @@ class Evaluation:
         }
 
 
+@naming_keywords
 def evaluate(
     tables: Any,
     models: Any = "auto",
     *,
     model: Any = None,
     test: Any = None,
-    protocol: Protocol = "folds",
+    protocol: Protocol | Any = "auto",
     folds: int = 5,
-    repeats: int = 10,
+    repeats: int | None = None,
     duplicates: Duplicates = "group",
     train_share: float = 0.5,
-    label_delay: float = 0,
+    label_delay: float | None = None,
     measure: str = "auc",
     cost_ratio: float | None = None,
     seed: int = 0,
@@ -67,16 +84,18 @@ def evaluate(
     """Fit and test each model on each table, beside the `size` and `majority` baselines.
 
     `tables` and `test` are one or a list of whatever `read_table` takes, and `columns` are its options (`label`,
-    `ignore`, `effort`, `time`, `group`, `label_time`). `models`, or `model` as the command spells it, is one or a list
-    of names and scikit-learn estimators. A dictionary in place of any of these lists names its items. The other
-    parameters are the options of `faultcast evaluate`.
+    `ignore`, `effort`, `time`, `group`, `label_time`, `weight`). `models`, or `model` as the command spells it, is one
+    or a list of names, scikit-learn estimators and results of `method`. A dictionary in place of any of these lists
+    names its items. `protocol` may be a scikit-learn splitter. The other parameters are the options of
+    `faultcast evaluate`.
     """
-    check_choice("protocol", protocol, get_args(Protocol))
+    if not hasattr(protocol, "get_n_splits"):
+        check_choice("protocol", str(protocol), get_args(Protocol))
     check_choice("duplicates", duplicates, get_args(Duplicates))
     check_choice("measure", measure, COMPARABLE)
-    if test is not None and protocol not in ("folds", "next-release"):
+    if test is not None and protocol not in ("auto", "folds", "next-release"):
         raise InputError(f"--test cannot be combined with --protocol {protocol}")
-    if label_delay and protocol != "time":
+    if label_delay and protocol == "leave-project-out":
         raise InputError("--label-delay needs --protocol time")
     chosen = _methods(models if model is None else model)
     failures: list[Failure] = []
@@ -103,15 +122,8 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _methods(models: Any) -> list[Method]:
-    methods = []
-    for name, model in models.items() if isinstance(models, Mapping) else ((None, each) for each in _listed(models)):
-        if isinstance(model, str):
-            method = named_method(model)
-            methods.append(replace(method, name=name or method.name))
-        else:
-            from faultcast.learning.foreign import estimator_method
-
-            methods.append(estimator_method(model, name))
+    named = models.items() if isinstance(models, Mapping) else ((None, each) for each in _listed(models))
+    methods = (as_method(model) if name is None else replace(as_method(model), name=str(name)) for name, model in named)
     unique = list(dict.fromkeys(methods))
     return [
         replace(method, name=name) for method, name in zip(unique, _distinct([m.name for m in unique]), strict=True)
@@ -152,7 +164,7 @@ def _attempted(plans: Sequence[tuple[str, Callable[[], Made]]], failures: list[F
         try:
             made.append(plan())
         except InputError as error:
-            failures.append(Failure(name, None, str(error)))
+            failures.append(Failure(name, None, for_caller(str(error))))
     if not made:
         raise InputError("; ".join(dict.fromkeys(failure.why for failure in failures)))
     return made

@@ -9,6 +9,7 @@ from typing import Literal
 from faultcast.evaluation.papers import bayes, undersampling
 from faultcast.evaluation.papers.reproduction import REPEATS, Reproduction
 from faultcast.support.errors import InputError
+from faultcast.support.keywords import naming_keywords
 from faultcast.support.text import check_choice
 from faultcast.tables.datasets import dataset_path
 from faultcast.tables.reading import read_table
@@ -17,10 +18,12 @@ RECIPES = {"undersampling": undersampling, "bayes": bayes}
 ENDINGS = tuple(ending + packed for ending in (".arff", ".csv", ".tsv", ".parquet", ".xlsx") for packed in ("", ".gz"))
 
 
+@naming_keywords
 def reproduce(
     paper: Literal["undersampling", "bayes"],
     *,
     data: str | os.PathLike[str] | None = None,
+    table: int | None = None,
     repeats: int = REPEATS,
     seed: int = 0,
     jobs: int | None = None,
@@ -31,15 +34,17 @@ def reproduce(
     `data` is a folder with the paper's data sets, such as `cm1.arff`; without it they are downloaded once. The other
     parameters are the options of `faultcast reproduce`.
     """
-    tables = [replace(read_table(path), name=name) for name, path in data_files(paper, data).items()]
-    reproduction: Reproduction = RECIPES[paper].rerun(tables, repeats, seed, jobs, cache)
+    tables = [replace(read_table(path), name=name) for name, path in data_files(paper, data, table).items()]
+    reproduction: Reproduction = RECIPES[paper].rerun(tables, table, repeats, seed, jobs, cache)
     return reproduction
 
 
-def data_files(paper: str, data: str | os.PathLike[str] | None) -> dict[str, Path]:
-    """The file of each data set that the paper uses."""
+def data_files(paper: str, data: str | os.PathLike[str] | None, table: int | None = None) -> dict[str, Path]:
+    """The file of each data set that the paper, or one of its tables, uses."""
     check_choice("paper", paper, RECIPES)
-    names = RECIPES[paper].DATASETS
+    if table not in (None, *RECIPES[paper].TABLES):
+        raise InputError(f"--table must be one with figures to rerun: {', '.join(map(str, RECIPES[paper].TABLES))}")
+    names = RECIPES[paper].datasets_of(table)
     return {name: dataset_path(name.lower()) for name in names} if data is None else _files_in(Path(data), names)
 
 

@@ -13,12 +13,12 @@ def evaluate(
     *tables: str,
     model: list[str] | None = None,
     test: list[str] | None = None,
-    protocol: Literal["folds", "next-release", "leave-project-out", "time"] = "folds",
+    protocol: Literal["auto", "folds", "bootstrap", "next-release", "leave-project-out", "time"] = "auto",
     folds: int = 5,
-    repeats: int = 10,
+    repeats: int | None = None,
     duplicates: Literal["group", "drop", "keep"] = "group",
     train_share: float = 0.5,
-    label_delay: float = 0,
+    label_delay: float | None = None,
     cost_ratio: options.CostRatio = None,
     label: options.Label = None,
     ignore: options.Ignore = None,
@@ -26,6 +26,7 @@ def evaluate(
     time: str | None = None,
     label_time: str | None = None,
     group: str | None = None,
+    weight: str | None = None,
     measure: str = "auc",
     details: bool = False,
     predictions: Path | None = None,
@@ -46,32 +47,35 @@ def evaluate(
     model
         A model, with any parameters after a colon: k2:max_parents=3. May be repeated. Default: auto. The names are
         auto, cbus-ann, k2, hill-climbing, tan, naive-bayes, c45, random-forest, boosting, bagging, logistic, rus,
-        rus-bal, dnc, abc-ann, size and majority.
+        rus-bal, dnc, abc-ann, clami, size and majority. Each also takes transfer, select, sampler, weights and
+        calibrate, as in logistic:sampler=smote.
     test
         Train on each table and test on this one. May be repeated.
     protocol
-        How rows are divided into training and test rows.
+        How rows are divided into training and test rows. auto is time for a table with dates, and otherwise folds.
     folds
         Folds per repeat, or periods under --protocol time.
     repeats
-        How often the folds are dealt afresh.
+        Deals of the folds (10), bootstrap samples (100), or seeds to fit with under the other protocols (1).
     duplicates
         Rows with equal metrics stay in one fold (group), count once (drop), or fall where they may (keep).
         Except under keep, the snapshots of one module stay in one fold too.
     train_share
         Under --protocol time: the share of oldest rows that are never tested.
     label_delay
-        Under --protocol time: the days before a row's label is known.
+        The days before a dated row's label is known. Default, under --protocol time without a label_date: 90.
     time
         The column of dates. Default: found by its name.
     label_time
         The column that says when each label became known.
     group
         A column whose rows stay together: in one fold, or as a project under the protocols that need projects.
+    weight
+        The column that says how much each row counts in training.
     measure
         The measure that models are ranked and tested by.
     details
-        Show every measure, its variability, and the paired tests. Pages, Markdown and LaTeX always do.
+        Show every measure, its variability, and the paired tests. Pages and Markdown always do.
     predictions
         Write every row's prediction to this CSV or Parquet file.
     """
@@ -89,6 +93,7 @@ def evaluate(
         train_share=train_share, label_delay=label_delay, measure=measure, cost_ratio=cost_ratio,
         seed=seed, jobs=jobs, scheduler=scheduler, cache=not no_cache,
         label=label, ignore=ignore or (), effort=effort, time=time, label_time=label_time, group=group,
+        weight=weight,
     )  # fmt: skip
     view = EvaluationView(evaluation, details)
     emit(view, format, output)

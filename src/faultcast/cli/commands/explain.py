@@ -16,6 +16,8 @@ def explain(
     /,
     *,
     what_if: list[str] | None = None,
+    adapt: bool = False,
+    as_is: bool = False,
     top: options.Top = 10,
     figures: options.Figures = None,
     format: Annotated[Format | None, options.FORMAT] = None,
@@ -33,12 +35,16 @@ def explain(
         Rows to give reasons for. They need the model's metrics, and no label.
     what_if
         A condition such as "v(g) <= 10", whose risk is compared with that of the other rows. May be repeated.
+    adapt
+        Align each column with the training table by its ranks, for another project's or another tool's metrics.
+    as_is
+        Score columns that are empty or far from the training table's as they stand, rather than refuse them.
     """
     from faultcast.report.views.explain import ExplanationView
     from faultcast.workflows.explain import explain
 
     protect_inputs(output, model, table)
-    explanation = explain(model, table, what_if=what_if or ())
+    explanation = explain(model, table, what_if=what_if or (), adapt=adapt, as_is=as_is)
     emit(ExplanationView(explanation, details=chosen_format(format, output) != "table"), format, output, top)
     if figures:
         write_figures(ExplanationView(explain(explanation.model), details=True), figures)

@@ -13,6 +13,8 @@ def predict(
     /,
     *,
     cost_ratio: options.CostRatio = None,
+    adapt: bool = False,
+    as_is: bool = False,
     top: options.Top = 20,
     format: Annotated[Literal["table", "json", "csv", "parquet", "markdown", "html"] | None, options.FORMAT] = None,
     output: options.Output = None,
@@ -25,9 +27,13 @@ def predict(
         A file written by `faultcast train`.
     table
         A table with the model's metrics, in any order and letter case. It needs no label.
+    adapt
+        Align each column with the training table by its ranks, for another project's or another tool's metrics.
+    as_is
+        Score columns that are empty or far from the training table's as they stand, rather than refuse them.
     """
     from faultcast.report.views.prediction import PredictionView
     from faultcast.workflows.predict import predict
 
     protect_inputs(output, model, table)
-    emit(PredictionView(predict(model, table, cost_ratio=cost_ratio)), format, output, top)
+    emit(PredictionView(predict(model, table, cost_ratio=cost_ratio, adapt=adapt, as_is=as_is)), format, output, top)

@@ -14,15 +14,14 @@ from faultcast.cli.settings.defaults import with_settings
 
 @with_settings("source")
 def train(
-    source: str,
-    /,
-    *,
+    *source: str,
     output: Annotated[Path, Parameter(alias="-o")],
     model: str = "auto",
     cost_ratio: options.CostRatio = None,
     label: options.Label = None,
     ignore: options.Ignore = None,
     effort: options.Effort = None,
+    weight: str | None = None,
     level: Literal["file", "function", "commit"] | None = None,
     at: history_options.At = None,
     snapshots: history_options.Snapshots | None = None,
@@ -42,21 +41,26 @@ def train(
     ----------
     source
         An ARFF, CSV, TSV, Parquet or xlsx file, one of the names cm1, jm1, kc1, kc2 and pc1, or a git repository.
+        Several are trained on together, by the metrics that they share.
     output
         The model file to write.
     model
         The model, with any parameters after a colon. `faultcast evaluate --help` lists the names.
+    weight
+        The column that says how much each row counts.
     level
         For a repository: whether the model is to score files, functions or commits. Default: file.
     """
     from faultcast.report.views.training import TrainingView
     from faultcast.workflows.train import train
 
-    protect_inputs(output, source, bug_ids)
-    with nullcontext() if Path(source).is_dir() else _spinner():  # Reading a repository has bars of its own.
+    protect_inputs(output, *source, bug_ids)
+    with (
+        nullcontext() if any(Path(each).is_dir() for each in source) else _spinner()
+    ):  # Reading a repository has bars of its own.
         training = train(
             source, model, output=output, cost_ratio=cost_ratio, seed=seed, jobs=jobs, cache=not no_cache,
-            label=label, ignore=ignore, effort=effort, level=level, at=at, snapshots=snapshots,
+            label=label, ignore=ignore, effort=effort, weight=weight, level=level, at=at, snapshots=snapshots,
             fix_pattern=fix_pattern, bug_ids=bug_ids, include=include, exclude=exclude,
         )  # fmt: skip
     emit(TrainingView(training, output), format, None)

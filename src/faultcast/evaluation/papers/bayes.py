@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from faultcast.evaluation.measures import decision_measures
 from faultcast.evaluation.papers.published import bayes as published
-from faultcast.evaluation.papers.reproduction import Entry, Reproduction, Results, data_entries, has_digits, run_models
+from faultcast.evaluation.papers.reproduction import Entry, Reproduction, data_entries, has_digits, run_models
 from faultcast.evaluation.papers.weka_folds import weka_cross_validation
 from faultcast.evaluation.results import Result
 from faultcast.evaluation.summary import Summary
@@ -15,6 +16,7 @@ from faultcast.learning.model import labels_of
 from faultcast.tables.table import Table
 
 DATASETS = ("CM1", "JM1", "KC1")
+TABLES = tuple(sorted({3, *(key[0] for key in (*published.DESCRIPTIVE, *published.BEST))}))
 FOLDS = 10
 LEAST_DECIMALS = 2  # The paper drops trailing zeros: its 1 is 1.00.
 
@@ -42,11 +44,21 @@ CHOICES = (
 )
 
 
-def rerun(tables: Sequence[Table], repeats: int, seed: int, jobs: int | None, resume: bool) -> Reproduction:
+def datasets_of(table: int | None) -> Sequence[str]:
+    return [dataset for number, _, dataset in published.DESCRIPTIVE if number == table] or DATASETS
+
+
+def rerun(
+    tables: Sequence[Table], only: int | None, repeats: int, seed: int, jobs: int | None, resume: bool
+) -> Reproduction:
+    """Fit just the models that the table `only` needs, or all of them."""
     trials = [weka_cross_validation(table, FOLDS, repeats) for table in tables]
-    results = {key: _with_clean_class(each) for key, each in run_models(trials, MODELS, seed, jobs, resume).items()}
-    entries = [*data_entries(3, published.TABLE_3, tables), *_entries(results)]
-    return Reproduction("bayes", repeats, sorted(entries, key=lambda entry: entry.table), results, MODELS, tables)
+    cells = [cell for cell in _printed_cells() if only in (None, cell.table)]
+    models = {name: MODELS[name] for name in MODELS if only is None or any(cell.model == name for cell in cells)}
+    results = {key: _with_clean_class(each) for key, each in run_models(trials, models, seed, jobs, resume).items()}
+    entries = [*data_entries(3, published.TABLE_3, tables)] if only in (None, 3) else []
+    entries += [_entry(cell, results[cell.dataset, cell.model]) for cell in sorted(cells, key=lambda cell: cell.table)]
+    return Reproduction("bayes", repeats, entries, results, models, tables, only)
 
 
 def as_stated(network: str) -> str:
@@ -68,19 +80,29 @@ def _with_clean_class(result: Result) -> Result:
     return replace(result, measures={**result.measures, **added})
 
 
-def _entries(results: Results) -> Iterator[Entry]:
+class _Cell(NamedTuple):
+    table: int
+    dataset: str
+    model: str
+    measure: str
+    statistic: str
+    printed: str
+
+
+def _printed_cells() -> Iterator[_Cell]:
     for (table, measure, dataset), printed in published.DESCRIPTIVE.items():
         for (network, statistic), text in printed.items():
             for model in (network, as_stated(network)):
-                yield _entry(table, results[dataset, model], measure, statistic, text)
+                yield _Cell(table, dataset, model, measure, statistic, text)
     for (table, measure), printed in published.BEST.items():
         for (model, column), text in printed.items():
             dataset, statistic = column.split(":")
-            yield _entry(table, results[dataset, model], measure, statistic, text)
+            yield _Cell(table, dataset, model, measure, statistic, text)
 
 
-def _entry(table: int, result: Result, measure: str, statistic: str, printed: str) -> Entry:
+def _entry(cell: _Cell, result: Result) -> Entry:
     """The folds are the paper's own, so a figure agrees only if its digits do."""
+    table, _, _, measure, statistic, printed = cell
     value = result.measures[measure].statistics()[statistic]
     if (measure, statistic) == ("accuracy", "sd"):
         statistic, value = "sd_percent", 100 * value

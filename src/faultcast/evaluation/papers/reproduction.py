@@ -1,7 +1,8 @@
 """A paper, rerun: each published figure beside the measured one."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from faultcast.evaluation.grid import run_grid
 from faultcast.evaluation.papers.published.printed import Printed
@@ -10,6 +11,7 @@ from faultcast.evaluation.trial import Trial
 from faultcast.learning.catalogue import named_method
 from faultcast.learning.model import labels_of
 from faultcast.support.errors import InputError
+from faultcast.support.results import Tabular
 from faultcast.tables.table import Table
 
 REPEATS = 10  # In both papers.
@@ -39,8 +41,8 @@ class Entry:
         return None if self.printed is None else float(self.printed)
 
 
-@dataclass(frozen=True, eq=False)
-class Reproduction:
+@dataclass(frozen=True, eq=False, repr=False)
+class Reproduction(Tabular):
     paper: str
     repeats: int
     entries: Sequence[Entry]
@@ -49,9 +51,23 @@ class Reproduction:
     """What to give `--model` for each of the models in `results`."""
     tables: Sequence[Table]
     """As they were read."""
+    only: int | None = None
+    """The one table of the paper that was asked for."""
+
+    def headline(self) -> str:
+        return f"The {self.paper} paper, rerun: {agreement(self.entries)} published figures agree"
+
+    def records(self) -> dict[str, list[Any]]:
+        rows = [asdict(entry) | {"published": entry.published} for entry in self.entries]
+        return {name: [row[name] for row in rows] for name in rows[0]}
 
     def table(self, number: int) -> list[Entry]:
         return [entry for entry in self.entries if entry.table == number]
+
+
+def agreement(entries: Sequence[Entry]) -> str:
+    """Such as "12 of 30"."""
+    return f"{sum(bool(entry.agrees) for entry in entries)} of {sum(entry.agrees is not None for entry in entries)}"
 
 
 def run_models(

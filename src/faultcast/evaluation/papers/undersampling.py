@@ -11,6 +11,7 @@ from faultcast.tables.table import Table
 
 DATASETS = ("CM1", "PC1", "KC2", "KC1", "JM1")
 MEASURES = ("pd", "pf", "balance", "accuracy", "auc", "f1")
+TABLES = (1, 3, 4, 5, 6)
 FOLDS = 5
 OFFSETS = range(-25, 26, 5)  # The paper's K.
 
@@ -41,12 +42,20 @@ CHOICES = (
 )
 
 
-def rerun(tables: Sequence[Table], repeats: int, seed: int, jobs: int | None, resume: bool) -> Reproduction:
+def datasets_of(table: int | None) -> Sequence[str]:
+    return DATASETS
+
+
+def rerun(
+    tables: Sequence[Table], only: int | None, repeats: int, seed: int, jobs: int | None, resume: bool
+) -> Reproduction:
+    """Fit just the models that the table `only` needs, or all of them."""
     trials = [cross_validation(table, folds=FOLDS, repeats=repeats, duplicates="drop", seed=seed) for table in tables]
-    models = {at_offset(offset): METHOD.format(offset) for offset in OFFSETS} | RIVALS
+    offsets = {1: [], 3: [0], 6: sorted(set(published.TABLE_5.values()))}.get(only or 0, OFFSETS)
+    models = {at_offset(offset): METHOD.format(offset) for offset in offsets} | (RIVALS if only in (None, 6) else {})
     results = run_models(trials, models, seed, jobs, resume)
-    entries = [*data_entries(1, published.TABLE_1, tables), *(e for name in DATASETS for e in _entries(results, name))]
-    return Reproduction("undersampling", repeats, sorted(entries, key=lambda e: e.table), results, models, tables)
+    entries = [entry for number in ([only] if only else TABLES) for entry in _entries(number, results, tables)]
+    return Reproduction("undersampling", repeats, entries, results, models, tables, only)
 
 
 def at_offset(offset: int) -> str:
@@ -65,17 +74,23 @@ def _best_offset(results: Results, dataset: str, measure: str) -> int:
     return (min if measure in LOWER_IS_BETTER else max)(means, key=means.__getitem__)
 
 
-def _entries(results: Results, dataset: str) -> Iterator[Entry]:
-    for measure in MEASURES:
-        yield _entry(3, results[dataset, at_offset(0)], measure, published.TABLE_3[dataset, measure])
-        best = results[dataset, at_offset(_best_offset(results, dataset, measure))]
-        yield _entry(4, best, measure, published.TABLE_4[dataset, measure])
-    theirs, ours = published.TABLE_5[dataset], _best_offset(results, dataset, "balance")
-    yield Entry(5, dataset, "cbus-ann", "offset", "best", str(theirs), ours, ours == theirs)
-    for measure, printed in published.TABLE_6.items():
-        yield _entry(6, results[dataset, at_offset(theirs)], measure, printed[dataset, "cbus-ann"])
-        for rival in RIVALS:
-            yield _entry(6, results[dataset, rival], measure, printed.get((dataset, rival)))
+def _entries(number: int, results: Results, tables: Sequence[Table]) -> Iterator[Entry]:
+    if number == 1:
+        yield from data_entries(1, published.TABLE_1, tables)
+    for dataset in DATASETS:
+        theirs = published.TABLE_5[dataset]
+        if number in (3, 4):
+            for measure in MEASURES:
+                offset = 0 if number == 3 else _best_offset(results, dataset, measure)
+                printed = (published.TABLE_3 if number == 3 else published.TABLE_4)[dataset, measure]
+                yield _entry(number, results[dataset, at_offset(offset)], measure, printed)
+        elif number == 5:
+            ours = _best_offset(results, dataset, "balance")
+            yield Entry(5, dataset, "cbus-ann", "offset", "best", str(theirs), ours, ours == theirs)
+        elif number == 6:
+            for measure, cells in published.TABLE_6.items():
+                yield _entry(6, results[dataset, at_offset(theirs)], measure, cells[dataset, "cbus-ann"])
+                yield from (_entry(6, results[dataset, each], measure, cells.get((dataset, each))) for each in RIVALS)
 
 
 def _entry(table: int, result: Result, measure: str, printed: str | None) -> Entry:

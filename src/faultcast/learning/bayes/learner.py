@@ -35,9 +35,9 @@ class NetworkLearner(ABC):
     def fit(self, examples: Examples, folds: Sequence[Ints], seed: int) -> list[Fit]:
         columns = rank_columns(examples.metrics)
         fits = []
-        for rows in folds:
+        for number, rows in enumerate(folds):
             binned = bin_rows(examples, columns, rows)
-            network = estimate(binned, self.arcs(binned.counts, seed), self.missing)
+            network = estimate(binned, self.arcs(binned.counts, seed + number), self.missing)
             fits.append(Fit(network, rows, left_out_scores(binned, network)))
         return fits
 
@@ -90,6 +90,11 @@ class K2(_GreedySearch):
 
     order: Order = "columns"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.start == "random":
+            raise InputError("k2 only adds arcs, so it has no random start; use order=random")
+
     def _search(self, scores: Scores, seed: int) -> Parents:
         return search.k2(scores, self.start, self.max_parents, self._ordered(scores, seed))
 
@@ -110,4 +115,8 @@ class HillClimbing(_GreedySearch):
     reversal: bool = False
 
     def _search(self, scores: Scores, seed: int) -> Parents:
-        return search.hill_climbing(scores, self.start, self.max_parents, self.reversal)
+        if self.start == "random":
+            parents = search.random_arcs(scores, self.max_parents, np.random.default_rng(seed))
+        else:
+            parents = search.starting_arcs(scores.label, self.start)
+        return search.hill_climbing(scores, parents, self.max_parents, self.reversal)

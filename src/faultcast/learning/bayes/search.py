@@ -9,12 +9,24 @@ from faultcast.learning.bayes.graph import lineage, markov_blanket
 from faultcast.learning.bayes.scores import Scores
 from faultcast.support.arrays import Bools, Floats
 
-Start = Literal["naive", "empty"]
+Start = Literal["naive", "empty", "random"]
 Parents = list[list[int]]
 
 
 def starting_arcs(metrics: int, start: Start) -> Parents:
     return [[metrics] if start == "naive" else [] for _ in range(metrics)] + [[]]
+
+
+def random_arcs(scores: Scores, max_parents: int, rng: np.random.Generator) -> Parents:
+    """Put the nodes, class and all, in random order, and give each a random number of parents from those before it."""
+    # An arc from a node with one value changes no score, so no step would ever free its place.
+    order = rng.permutation(np.flatnonzero(np.array(scores.counts.sizes) > 1)).tolist()
+    parents: Parents = [[] for _ in scores.counts.sizes]
+    for place, child in enumerate(order):
+        for parent in rng.choice(place, rng.integers(min(place, max_parents) + 1), replace=False):
+            if scores.fits([*parents[child], order[parent], child]):
+                parents[child].append(order[parent])
+    return parents
 
 
 def k2(scores: Scores, start: Start, max_parents: int, order: Sequence[int]) -> Parents:
@@ -46,9 +58,8 @@ def tan(scores: Scores) -> Parents:
         joined[[first, second]] = True
 
 
-def hill_climbing(scores: Scores, start: Start, max_parents: int, reversal: bool) -> Parents:
-    """Add, remove or reverse the one arc that helps most, until none helps."""
-    parents = starting_arcs(scores.label, start)
+def hill_climbing(scores: Scores, parents: Parents, max_parents: int, reversal: bool) -> Parents:
+    """Add, remove or reverse the one arc that helps most, until none helps. `parents` is changed in place."""
     count = len(parents)
     adding, removing = np.empty((count, count)), np.empty((count, count))
     changed, above = list(range(count)), lineage(parents)

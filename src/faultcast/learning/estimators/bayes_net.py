@@ -41,8 +41,8 @@ class BayesNetClassifier(BinaryClassifier):
         The score that the search raises.
     max_parents : int
         For K2 and hill climbing. The class counts as a parent.
-    start : {"naive", "empty"}
-        The arcs that K2 and hill climbing begin with.
+    start : {"naive", "empty", "random"}
+        The arcs that K2 and hill climbing begin with. Only hill climbing can start at random.
     order : {"columns", "informative", "random"} or sequence of columns
         For K2, in which a metric's parents come before it.
     reversal : bool
@@ -56,7 +56,7 @@ class BayesNetClassifier(BinaryClassifier):
     structure : sequence of sequences of int, optional
         Each node's parents, in place of a search.
     random_state : int, optional
-        For `order="random"`.
+        For a random `order` or `start`.
 
     Attributes
     ----------

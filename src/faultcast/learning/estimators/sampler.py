@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
-from sklearn.utils import Tags, _safe_indexing, check_random_state
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 from threadpoolctl import threadpool_limits
@@ -91,7 +91,13 @@ class ClusterUnderSampler(BaseEstimator):
     def fit_resample(self, X: ArrayLike, y: ArrayLike) -> tuple[Any, Any]:
         """Return the chosen rows of `X` and `y`, in the types that they came in."""
         rows = self.fit(X, y).sample_indices_
-        return _safe_indexing(X, rows), _safe_indexing(y, rows)
+        return _taken(X, rows), _taken(y, rows)
+
+
+def _taken(values: Any, rows: Ints) -> Any:
+    if isinstance(values, list | tuple):
+        return [values[row] for row in rows]
+    return values.iloc[rows] if hasattr(values, "iloc") else values[rows]
 
 
 def seed_from(random_state: Any) -> int:

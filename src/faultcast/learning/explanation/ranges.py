@@ -33,6 +33,11 @@ class Ranges:
         distances = np.abs(self.risks - np.average(self.risks, weights=weights))
         return round(float(np.average(distances, weights=weights)), 12)  # So that rounding orders no ties.
 
+    def records(self) -> list[dict[str, str | float | None]]:
+        ends = [None, *self.cuts.tolist(), *[None] * len(self.labels)]
+        parts = zip(self.labels, ends, ends[1:], self.shares.tolist(), self.risks.tolist(), strict=False)
+        return [dict(zip(("range", "above", "up_to", "share", "risk"), part, strict=True)) for part in parts]
+
 
 def ranges_of(model: Model) -> list[Ranges]:
     """In the order of the model's columns. A network infers them; another model varies its typical row."""

@@ -12,6 +12,7 @@ from faultcast.learning.model import Model
 from faultcast.learning.odds import logit
 from faultcast.learning.preparation import Prepared
 from faultcast.learning.scales import Scaled
+from faultcast.learning.selection import Selected
 from faultcast.learning.trees.forest import VOTE_MARGIN, WALKS_AT_ONCE, Forest
 from faultcast.support.arrays import Floats, Ints
 from faultcast.support.progress import tracked
@@ -39,6 +40,12 @@ def _weights(scorer: Scorer, inputs: Floats, reference: Floats, owners: Ints) ->
         case Prepared(preparation, inner):
             prepared = preparation.apply(np.vstack([reference, inputs]))
             return _weights(inner, prepared[1:], prepared[0], owners.repeat(preparation.levels.clip(1)))
+        case Selected(columns, inner):
+            weights_of_all = np.zeros(inputs.shape)
+            weights_of_all[:, columns] = _weights(
+                inner, inputs[:, columns], reference[columns], np.arange(len(columns))
+            )
+            return weights_of_all
         case Scaled():
             return _by_group(_scaled_weights(scorer, inputs, reference), groups)
         case Linear(slopes):

@@ -33,6 +33,10 @@ class WhatIf:
     def text(self) -> str:
         return " and ".join(condition.text for condition in self.conditions)
 
+    def record(self) -> dict[str, str | float]:
+        names = ("method", "share", "risk", "risk_otherwise", "risk_overall")
+        return {"condition": self.text} | {name: getattr(self, name) for name in names}
+
 
 def answer(model: Model, conditions: Sequence[Condition], metrics: Floats | None) -> WhatIf:
     """Infer the answer in a network. For another model, average its risk over the rows of `metrics`."""

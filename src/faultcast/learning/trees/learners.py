@@ -9,12 +9,14 @@ import numpy as np
 
 from faultcast.learning.cross_fitting import cross_fit
 from faultcast.learning.learner import Examples, Fit, check_range
+from faultcast.learning.odds import logit, sigmoid
 from faultcast.learning.preparation import Prepared, fit_preparation
-from faultcast.learning.trees.forest import Forest, Tree, join_trees
-from faultcast.learning.trees.voting import out_of_bag_scores, voting_forest
+from faultcast.learning.trees.forest import Forest, join_trees
+from faultcast.learning.trees.voting import copied_tree, out_of_bag_scores, voting_forest
 from faultcast.support.arrays import Bools, Floats, Ints
 
 MOST_TREES = 10_000
+ROWS_TO_SPLIT_BY = 10_000  # A boosted tree finds its splits in a sample, and its leaves' values in all rows.
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class RandomForest:
     trees: int = 100
     min_leaf: int = 1
     inputs_per_split: ClassVar[str | None] = "sqrt"
+    takes_weights: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         check_range(self, trees=(1, MOST_TREES), min_leaf=(1, None))
@@ -38,7 +41,7 @@ class RandomForest:
         inputs = preparation.apply(examples.metrics[rows])
         grown = RandomForestClassifier(
             self.trees, min_samples_leaf=self.min_leaf, max_features=self.inputs_per_split, random_state=seed
-        ).fit(inputs, examples.labels[rows])
+        ).fit(inputs, examples.labels[rows], examples.weights_of(rows))
         trees = [estimator.tree_ for estimator in grown.estimators_]
         scores = out_of_bag_scores(trees, grown.estimators_samples_, inputs)
         return Fit(Prepared(preparation, voting_forest(trees, np.arange(inputs.shape[1]))), rows, scores)
@@ -53,11 +56,12 @@ class Bagging(RandomForest):
 
 @dataclass(frozen=True)
 class Boosting:
-    """Gradient-boosted trees, kept small because defect tables are small and noisy."""
+    """Friedman's (2001) boosted trees with Newton steps, kept small because defect tables are small and noisy."""
 
     trees: int = 100
     rate: float = 0.05
     leaves: int = 8
+    takes_weights: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         check_range(self, trees=(1, MOST_TREES), rate=(1e-6, 1), leaves=(2, 4096))
@@ -67,22 +71,32 @@ class Boosting:
 
     def _grow(self, examples: Examples, seed: int, rows: Ints) -> Prepared:
         preparation = fit_preparation(examples.metrics[rows], examples.levels)
-        return Prepared(preparation, self.boost(preparation.apply(examples.metrics[rows]), examples.labels[rows], seed))
+        inputs = preparation.apply(examples.metrics[rows])
+        return Prepared(preparation, self.boost(inputs, examples.labels[rows], seed, examples.weights_of(rows)))
 
-    def boost(self, inputs: Floats, labels: Bools, seed: int) -> Forest:
-        from sklearn.ensemble import HistGradientBoostingClassifier
+    def boost(self, inputs: Floats, labels: Bools, seed: int, weights: Floats | None = None) -> Forest:
+        """The trees are scikit-learn's. Its own quick booster has no public way to read them."""
+        from sklearn import config_context
+        from sklearn.tree import DecisionTreeRegressor
 
-        grown = HistGradientBoostingClassifier(
-            max_iter=self.trees,
-            learning_rate=self.rate,
-            max_leaf_nodes=self.leaves,
-            min_samples_leaf=int(np.clip(len(labels) // 10, 1, 20)),
-            max_features=0.3,
-            early_stopping=False,
-            random_state=seed,
-        ).fit(inputs, labels)
-        # scikit-learn has no public way to read these trees; a test compares our scores with its own.
-        fields = ("is_leaf", "feature_idx", "num_threshold", "left", "right", "value")
-        trees = [Tree(*(predictor.nodes[field] for field in fields)) for (predictor,) in grown._predictors]
-        trees[0] = trees[0]._replace(value=trees[0].value + grown._baseline_prediction.item())
-        return join_trees((tree._replace(column=tree.column.astype(np.int32)) for tree in trees), votes=False)
+        inputs, counts = np.ascontiguousarray(inputs, np.float32), np.ones(len(labels)) if weights is None else weights
+        rng, state, everything = np.random.default_rng(seed), np.random.RandomState(seed), np.arange(inputs.shape[1])
+        start = logit(np.array(np.average(labels, weights=counts)), margin=1e-6)
+        log_odds, trees = np.full(len(labels), start), []
+        min_leaf = int(np.clip(len(labels) // 10, 1, 20))
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            for _ in range(self.trees):
+                risk = sigmoid(log_odds)
+                errors, variance = counts * (labels - risk), counts * np.maximum(risk * (1 - risk), 1e-6)
+                some = rng.choice(len(labels), min(len(labels), ROWS_TO_SPLIT_BY), replace=False, shuffle=False)
+                grown = DecisionTreeRegressor(
+                    max_leaf_nodes=self.leaves, min_samples_leaf=min_leaf, max_features=0.3, random_state=state
+                ).fit(inputs[some], errors[some] / variance[some], variance[some], check_input=False)
+                leaves, nodes = grown.apply(inputs, check_input=False), grown.tree_.node_count
+                values = (
+                    self.rate * np.bincount(leaves, errors, nodes) / np.bincount(leaves, variance, nodes).clip(1e-3)
+                )
+                log_odds += values[leaves]
+                trees.append(copied_tree(grown.tree_, everything, values))
+        trees[0] = trees[0]._replace(value=trees[0].value + start)
+        return join_trees(trees, votes=False)

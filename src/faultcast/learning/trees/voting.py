@@ -12,7 +12,7 @@ from faultcast.support.arrays import Floats, Ints
 
 def voting_forest(trees: Sequence[Any], columns: Ints) -> Forest:
     """Copy trees that were grown on these `columns` of the inputs."""
-    return join_trees((_copied(tree, columns) for tree in trees), votes=True)
+    return join_trees((copied_tree(tree, columns, _shares(tree)) for tree in trees), votes=True)
 
 
 def out_of_bag_scores(trees: Sequence[Any], samples: Sequence[Ints], inputs: Floats) -> Floats:
@@ -32,6 +32,6 @@ def _shares(tree: Any) -> Floats:
     return shares
 
 
-def _copied(tree: Any, columns: Ints) -> Tree:
+def copied_tree(tree: Any, columns: Ints, values: Floats) -> Tree:
     left, right = tree.children_left, tree.children_right
-    return Tree(left < 0, columns[np.maximum(tree.feature, 0)], tree.threshold, left, right, _shares(tree))
+    return Tree(left < 0, columns[np.maximum(tree.feature, 0)], tree.threshold, left, right, values)

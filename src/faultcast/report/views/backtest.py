@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from faultcast.evaluation.results import Result
+from faultcast.evaluation.results import Result, result_records
 from faultcast.evaluation.walk_forward import BY_PRIORITY, BY_RISK, date_weights
 from faultcast.report.document import Block, Cell, Column, Grid, Heading, Records, Text, View, as_items
 from faultcast.report.views.backtest_figures import calibration_figure, calibration_of, measure_name, ranking_figures
-from faultcast.report.views.results import interval_text, result_data, result_records
+from faultcast.report.views.results import interval_text, result_data
 from faultcast.support.text import counted
 from faultcast.workflows.backtest.result import Backtest, shown_name
 

@@ -1,21 +1,39 @@
 """The result of `evaluate`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from faultcast.evaluation.measures import CONFUSION, EFFORT_AWARE
+from faultcast.evaluation.measures import EFFORT_AWARE, LOWER_IS_BETTER
 from faultcast.evaluation.results import Result
-from faultcast.evaluation.statistics import Comparison
+from faultcast.evaluation.statistics import SIGNIFICANCE, Comparison, Friedman
 from faultcast.evaluation.trial import Trial
 from faultcast.report.document import Block, Cell, Column, Grid, Heading, Records, Text, View
-from faultcast.report.views.charts import box_figure, curve_figures
-from faultcast.report.views.results import heading, interval_text, means_grid, result_data, result_records
+from faultcast.report.formats.latex import latex_text
+from faultcast.report.views.charts import box_figure, critical_difference_figure, curve_figures
+from faultcast.report.views.results import heading, interval_text, means_grid, result_data
 from faultcast.report.views.table_notes import table_data, table_notes
 from faultcast.support.text import counted
 from faultcast.workflows.evaluate import Evaluation
 
-SIGNIFICANCE = 0.05
+MAIN = ("auc", "pd", "pf", "balance", "f1", "mcc")
+FURTHER = ("g_mean", "necm", "accuracy", "precision", "avg_precision", "brier", "calibration_error")
+TERMS = {
+    "AUC": "how often a defective row is ranked above a clean one; 0.5 is guessing, 1 is perfect",
+    "PD, PF": "the share of defective rows flagged, and of clean rows flagged",
+    "balance, G-mean": "two ways to join PD and PF; 1 is perfect",
+    "precision, F1": "the share of flagged rows that are defective, and its harmonic mean with PD",
+    "MCC": "the correlation of flags with labels; 0 is guessing",
+    "NECM": "the cost of the errors per row, counted in false alarms; lower is better",
+    "Brier, calib. error": "how far the risks are from what happened; lower is better",
+    "recall@20%": "the share of defects found by reading a fifth of the lines",
+    "Popt": "how near the order of reading is to the best one; 1 is the best",
+    "IFA": "the clean rows read before the first defect",
+    "size, majority": "baselines: the larger the riskier, read smallest first; and one risk for all",
+    "p (Holm)": "how often luck gives such a difference, allowing for the pairs compared",
+    "Cliff's delta": "the size of a difference, from -1 to +1",
+    "Scott-Knott rank": "1 is best; models whose differences are negligible share a rank",
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +55,7 @@ class EvaluationView(View):
         }
 
     def records(self) -> Records:
-        return result_records(self.evaluation.results)
+        return self.evaluation.records()
 
     def notes(self) -> list[str]:
         dated = dict.fromkeys(r.dataset for r in self.evaluation.results if r.trial.shuffles_time)
@@ -47,63 +65,111 @@ class EvaluationView(View):
             *(f"Not evaluated: {each}" for each in self.evaluation.failures),
         ]
 
+    def own_formats(self) -> Mapping[str, Callable[[int | None], str]]:
+        """A paper wants one matrix, not a section for each data set."""
+        overall = next((each for each in self.evaluation.comparisons if each.dataset is None), None)
+        return {} if overall is None else {"latex": lambda top: latex_text(self._matrix(overall))}
+
     def blocks(self, top: int | None) -> Iterator[Block]:
         comparisons = {each.dataset: each for each in self.evaluation.comparisons}
-        for trial in dict.fromkeys(result.trial for result in self.evaluation.results):
-            yield from self._trial(trial, comparisons.get(trial.name))
         if overall := comparisons.get(None):
-            yield from self._overall(overall, len(comparisons) - 1)
-        yield Text("PD is the share of defective rows flagged, PF the share of clean ones.", "quiet")
-        if not self.details:
+            yield from _verdict(overall, f"Over {len(comparisons) - 1} data sets")
+            yield from self._overall(overall)
+        elif len(comparisons) == 1:
+            (only,) = comparisons.values()
+            yield from _verdict(only, f"On {only.dataset}")
+        for trial in dict.fromkeys(result.trial for result in self.evaluation.results):
+            yield from self._trial(trial, comparisons.get(trial.name), with_verdict=len(comparisons) > 1)
+        if self.details:
+            yield Heading("Terms")
+            yield Grid([Column("term"), Column("meaning")], [list(term) for term in TERMS.items()])
+        else:
+            yield Text(f"AUC is {TERMS['AUC']}. PD and PF are {TERMS['PD, PF']}.", "quiet")
             yield Text("--details adds effort-aware measures, confusion matrices and paired tests.", "quiet")
 
-    def _trial(self, trial: Trial, comparison: Comparison | None) -> Iterator[Block]:
+    def _trial(self, trial: Trial, comparison: Comparison | None, *, with_verdict: bool) -> Iterator[Block]:
         results = [result for result in self.evaluation.results if result.trial is trial]
         orders = [order for order in self.evaluation.reading_orders if order.trial is trial]
         yield Heading(trial.name)
+        if comparison and with_verdict:
+            yield from _verdict(comparison, "Here")
         share = trial.defective / trial.rows
         yield Text(
             f"{counted(trial.rows, 'row')}, {trial.defective:,} defective ({share:.1%}); {trial.design}.", "quiet"
         )
-        yield means_grid(results, ("auc", "pd", "pf", "balance", "f1", "mcc"), with_interval=True)
-        if comparison:
-            yield from _verdict(comparison)
-        if self.details:
-            yield means_grid(results, ("accuracy", "precision", "avg_precision", "brier", "calibration_error"))
-            yield Grid(
-                [Column("model"), *(Column(name.upper(), ",.1f") for name in CONFUSION)],
-                [[result.model, *result.confusion.values()] for result in results],
-            )
-            if orders:
-                yield means_grid([*results, *orders], EFFORT_AWARE)
-            if comparison:
-                yield from (_variability(results, comparison), _differences(comparison))
+        yield from self._titled("Ranking and flagging", means_grid(results, MAIN, with_interval=True))
         yield from curve_figures(results, orders)
-        if comparison and len(trial.splits) > 1:
+        if comparison and len(trial.distinct_splits) > 1:
             name = heading(comparison.measure)
             spreads = {each.model: each.measures[comparison.measure].spread for each in results}
-            yield box_figure(f"{trial.name}-variability", f"{name} from fold to fold.", spreads, name)
+            yield box_figure(f"{trial.name}-variability", f"{name} from split to split.", spreads, name)
+        if not self.details:
+            return
+        yield from self._titled("Further measures", means_grid(results, FURTHER))
+        counts = [Column(name, ",.1f") for name in ("found (TP)", "false alarms (FP)", "missed (FN)", "passed (TN)")]
+        rows: list[list[Cell]] = [[result.model, *result.confusion.values()] for result in results]
+        yield from self._titled("Rows in one pass over the test rows", Grid([Column("model"), *counts], rows))
+        if orders:
+            yield from self._titled("Reading by risk per line", means_grid([*results, *orders], EFFORT_AWARE))
+        if comparison:
+            yield from self._titled("From split to split", _variability(results, comparison))
+            yield from self._titled("Differences between models", _differences(comparison))
 
-    def _overall(self, comparison: Comparison, datasets: int) -> Iterator[Block]:
-        yield Heading(f"Across {datasets} data sets")
-        yield Grid(
-            [Column("model"), Column(f"mean {heading(comparison.measure)}", ".3f"), Column("Scott-Knott rank", "d")],
-            [[model, comparison.means[model], rank] for model, rank in comparison.ranks.items()],
-        )
-        yield from _verdict(comparison)
+    def _titled(self, title: str, grid: Grid) -> Iterator[Block]:
         if self.details:
-            yield _differences(comparison)
+            yield Text(title, "strong")
+        yield grid
+
+    def _overall(self, comparison: Comparison) -> Iterator[Block]:
+        yield Heading("Across the data sets")
+        yield from self._matrix(comparison)
+        if comparison.friedman:
+            yield critical_difference_figure(comparison.friedman, heading(comparison.measure))
+        if self.details:
+            yield from self._titled("Differences between models", _differences(comparison))
+
+    def _matrix(self, overall: Comparison) -> Iterator[Block]:
+        """Data sets by models."""
+        each_set = [each for each in self.evaluation.comparisons if each is not overall]
+        models = list(dict.fromkeys(model for each in each_set for model in each.means))
+        rows: list[list[Cell]] = [[each.dataset, *map(each.means.get, models)] for each in each_set]
+        rows.append(["mean", *map(overall.means.get, models)])
+        if overall.friedman:
+            rows.append(["mean rank", *(_shown(overall.friedman.mean_ranks.get(model), ".2f") for model in models)])
+        rows.append(["Scott-Knott rank", *(_shown(overall.ranks.get(model), "d") for model in models)])
+        yield Text(f"{heading(overall.measure)} by data set and model", "strong")
+        yield Grid([Column("data set"), *(Column(model, ".3f") for model in models)], rows)
+        if overall.friedman:
+            yield Text(_friedman_text(overall.friedman), "quiet")
 
 
-def _verdict(comparison: Comparison) -> Iterator[Text]:
-    """Set the best model against `size`."""
-    best = next((model for model in comparison.ranks if model not in ("size", "majority")), None)
+def _shown(number: float | None, form: str) -> str | None:
+    return None if number is None else format(number, form)
+
+
+def _friedman_text(test: Friedman) -> str:
+    if test.p_value >= SIGNIFICANCE:
+        return f"Friedman's test finds no difference in mean rank (p = {test.p_value:.2f})."
+    p_value = "< 0.001" if test.p_value < 0.001 else f"= {test.p_value:.3f}"
+    gap = f"{test.critical_difference:.2f}"
+    return f"Mean ranks differ by Friedman's test (p {p_value}); by Nemenyi's, two do if they are {gap} apart."
+
+
+def _verdict(comparison: Comparison, place: str) -> Iterator[Text]:
+    """Name the best model, and set it against `size`."""
+    means = {model: mean for model, mean in comparison.means.items() if model not in ("size", "majority")}
+    best = (min if comparison.measure in LOWER_IS_BETTER else max)(means, key=means.__getitem__, default=None)
+    if best is None:
+        return
+    name, against = heading(comparison.measure), "."
+    is_best = " is the best model, with" if len(comparison.ranks.keys() - {"size", "majority"}) > 1 else " has"
     for pair in comparison.differences:
         if {pair.first, pair.second} == {best, "size"} and pair.p_value == pair.p_value:
             if pair.first != best:
                 pair = replace(pair, mean=-pair.mean, low=-pair.high, high=-pair.low)
             if pair.p_value < SIGNIFICANCE:
-                sure = "a significant difference"
+                is_better = (pair.mean < 0) == (comparison.measure in LOWER_IS_BETTER)
+                sure = "significantly better" if is_better else "significantly worse"
             elif not (pair.low > 0 or pair.high < 0):
                 sure = "too close to call"
             elif comparison.dataset is None:
@@ -111,8 +177,8 @@ def _verdict(comparison: Comparison) -> Iterator[Text]:
             else:
                 sure = f"but not significant with {counted(len(comparison.differences), 'pair')} compared"
             interval = interval_text(pair.low, pair.high, "+.3f")
-            name = heading(comparison.measure)
-            yield Text(f"{best} against size: {pair.mean:+.3f} {name} ({interval}), {sure}.", "strong")
+            against = f". Against size: {pair.mean:+.3f} ({interval}), {sure}."
+    yield Text(f"{place}, {best}{is_best} {name} {comparison.means[best]:.3f}{against}", "strong")
 
 
 def _variability(results: Sequence[Result], comparison: Comparison) -> Grid:

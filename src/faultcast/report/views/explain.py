@@ -43,22 +43,15 @@ class ExplanationView(View):
             "baseline": explanation.baseline,
             "metrics": [_metric_data(ranges) for ranges in explanation.ranges],
             "network": network_data(model) if self._is_network else None,
-            "what_if": explanation.what_if and _what_if_data(explanation.what_if),
+            "what_if": explanation.what_if and explanation.what_if.record(),
             "items": [] if explanation.prediction is None else explanation.items(),
         }
 
     def records(self) -> Records:
-        if self.explanation.prediction is not None:
-            rows = [_flat(item) for item in self.explanation.items()]
-        elif self.explanation.what_if is not None:
-            rows = [_what_if_data(self.explanation.what_if)]
-        else:
-            metrics = map(_metric_data, self.explanation.ranges)
-            rows = [{"metric": metric["metric"]} | each for metric in metrics for each in metric["ranges"]]
-        return {name: [row[name] for row in rows] for name in rows[0]}
+        return self.explanation.records()
 
     def notes(self) -> tuple[str, ...]:
-        return () if self.explanation.prediction is None else self.explanation.prediction.table.notes
+        return () if self.explanation.prediction is None else self.explanation.prediction.notes
 
     def own_formats(self) -> Mapping[str, Callable[[int | None], str]]:
         model = self.explanation.model
@@ -143,16 +136,13 @@ def _what_if_blocks(what_if: WhatIf) -> Iterator[Block]:
     yield Text(METHODS[what_if.method], "quiet")
 
 
-def _what_if_data(what_if: WhatIf) -> dict[str, Any]:
-    names = ("method", "share", "risk", "risk_otherwise", "risk_overall")
-    return {"condition": what_if.text} | {name: getattr(what_if, name) for name in names}
-
-
 def _metric_data(ranges: Ranges) -> dict[str, Any]:
-    ends = [None, *ranges.cuts.tolist(), *[None] * len(ranges.labels)]
-    parts = zip(ranges.labels, ends, ends[1:], ranges.shares.tolist(), ranges.risks.tolist(), strict=False)
-    each = [dict(zip(("range", "above", "up_to", "share", "risk"), part, strict=True)) for part in parts]
-    return {"metric": ranges.metric, "meaning": wording(ranges.metric), "strength": ranges.strength, "ranges": each}
+    return {
+        "metric": ranges.metric,
+        "meaning": wording(ranges.metric),
+        "strength": ranges.strength,
+        "ranges": ranges.records(),
+    }
 
 
 def _range_rows(ranges: Ranges) -> Iterator[list[Cell]]:
@@ -160,8 +150,3 @@ def _range_rows(ranges: Ranges) -> Iterator[list[Cell]]:
     for label, share, risk in zip(ranges.labels, ranges.shares.tolist(), ranges.risks.tolist(), strict=True):
         yield [*lead, label, share, risk]
         lead = ["", ""]
-
-
-def _flat(item: dict[str, Any]) -> dict[str, Any]:
-    weights = {f"weight_{metric}": weight for metric, weight in item.pop("weights").items()}
-    return item | {"reasons": [f"{each['text']}: {each['weight']:+.2f}" for each in item["reasons"]]} | weights

@@ -5,11 +5,12 @@ from typing import Any
 
 from faultcast.evaluation.results import Result
 from faultcast.evaluation.summary import Summary
-from faultcast.report.document import Cell, Column, Grid, Records
+from faultcast.report.document import Cell, Column, Grid
 
 HEADINGS = {
     "auc": "AUC", "avg_precision": "avg precision", "pd": "PD", "pf": "PF", "f1": "F1", "mcc": "MCC", "brier": "Brier",
     "recall_at_20": "recall@20%", "popt": "Popt", "ifa": "IFA", "calibration_error": "calib. error",
+    "g_mean": "G-mean", "necm": "NECM",
 }  # fmt: skip
 
 
@@ -24,17 +25,6 @@ def result_data(result: Result, measures: Sequence[str] | None = None) -> dict[s
     statistics = {name: result.measures[name].statistics() for name in measures or result.measures}
     whole = {} if measures else {"confusion": result.confusion}
     return data | {"design": trial.design, "splits": len(trial.splits), "measures": statistics} | whole
-
-
-def result_records(results: Sequence[Result]) -> Records:
-    """A row per data set and model: each measure's mean under its name, and its other statistics after it."""
-    rows = []
-    for data in map(result_data, results):
-        row = {key: data[key] for key in ("dataset", "model", "rows", "defective")}
-        for name, statistics in data["measures"].items():
-            row |= {name if key == "mean" else f"{name}_{key}": value for key, value in statistics.items()}
-        rows.append(row)
-    return {name: [row.get(name) for row in rows] for name in dict.fromkeys(name for row in rows for name in row)}
 
 
 def interval_text(low: float, high: float, form: str = ".3f") -> str | None:

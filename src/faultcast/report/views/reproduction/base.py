@@ -2,11 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from faultcast.evaluation.papers.reproduction import REPEATS, Entry, Reproduction
-from faultcast.report.document import Block, Heading, Records, Text, View
+from faultcast.evaluation.papers.reproduction import REPEATS, Reproduction, agreement
+from faultcast.report.document import Block, Heading, Records, Text, View, as_items
 from faultcast.report.views.results import result_data
 
 
@@ -23,6 +23,10 @@ class ReproductionView(View):
     def verdict(self) -> str: ...
 
     @abstractmethod
+    def table(self, number: int) -> Iterator[Block]:
+        """One of the paper's tables."""
+
+    @abstractmethod
     def tables(self) -> Iterator[Block]:
         """The paper's tables and figures, in its order."""
 
@@ -30,7 +34,7 @@ class ReproductionView(View):
         return {
             "paper": self.reproduction.paper,
             "repeats": self.reproduction.repeats,
-            "items": self._items(),
+            "items": as_items(self.records()),
             "results": [result_data(result) for result in self.reproduction.results.values()],
             "models": dict(self.reproduction.models),
             "slips": self.slips,
@@ -38,25 +42,26 @@ class ReproductionView(View):
         }
 
     def records(self) -> Records:
-        items = self._items()
-        return {name: [item[name] for item in items] for name in items[0]}
+        return self.reproduction.records()
 
     def notes(self) -> list[str]:
         return [*(note for table in self.reproduction.tables for note in table.notes), *self._caveats()]
 
     def blocks(self, top: int | None) -> Iterator[Block]:
-        design = next(iter(self.reproduction.results.values())).trial.design.partition(",")[0]
-        yield Text(f"{self.citation}. Rerun on {design}.")
-        yield Text(self.verdict(), "strong")
+        only = self.reproduction.only
+        designs = [f" Rerun on {each.trial.design.partition(',')[0]}." for each in self.reproduction.results.values()]
+        yield Text(f"{self.citation}.{''.join(designs[:1])}")
+        in_table = f"In Table {only}, {agreement(self.reproduction.entries)} figures agree with the published ones."
+        yield Text(in_table if only else self.verdict(), "strong")
         yield from (Text(caveat, "strong") for caveat in self._caveats())
         yield Text(self.legend, "quiet")
+        if only:
+            yield from self.table(only)
+            return
         yield from self.tables()
         for title, remarks in (("Slips in the paper", self.slips), ("Details that had to be chosen", self.choices)):
             yield Heading(title)
             yield from (Text(f"{number}. {remark}") for number, remark in enumerate(remarks, start=1))
-
-    def _items(self) -> list[dict[str, Any]]:
-        return [asdict(entry) | {"published": entry.published} for entry in self.reproduction.entries]
 
     def _caveats(self) -> Iterator[str]:
         """Why this run may not be comparable with the paper."""
@@ -65,8 +70,3 @@ class ReproductionView(View):
         for entry in self.reproduction.entries:
             if entry.measure == "rows" and not entry.agrees:
                 yield f"This {entry.dataset} is not the paper's: it has {entry.measured} rows, not {entry.printed}."
-
-
-def agreement(entries: Sequence[Entry]) -> str:
-    """Such as "12 of 30"."""
-    return f"{sum(bool(entry.agrees) for entry in entries)} of {sum(entry.agrees is not None for entry in entries)}"

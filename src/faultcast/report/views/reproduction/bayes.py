@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from faultcast.evaluation.papers.bayes import AS_STATED, CHOICES, DATASETS, MODELS, NETWORKS, TREES
 from faultcast.evaluation.papers.published import bayes as published
-from faultcast.evaluation.papers.reproduction import Entry
+from faultcast.evaluation.papers.reproduction import Entry, agreement
 from faultcast.report.document import Block, Cell, Column, Figure, Grid, Heading, Text
 from faultcast.report.views.charts import draw_boxes
-from faultcast.report.views.reproduction.base import ReproductionView, agreement
+from faultcast.report.views.reproduction.base import ReproductionView
 from faultcast.report.views.reproduction.grids import data_grid, method_of, paired_grid
 
 if TYPE_CHECKING:
@@ -39,18 +39,26 @@ class BayesView(ReproductionView):
             f"settings of its Table 8, {agreement(stated)} do. The share of defects that its K2 finds is {found}."
         )
 
+    def table(self, number: int) -> Iterator[Block]:
+        entries = self.reproduction.table(number)
+        measure, dataset = MEASURES.get(entries[0].measure), entries[0].dataset
+        if number == 3:
+            yield Heading("Table 3: the data sets")
+            yield data_grid(entries)
+        elif any(number == best for best, _ in published.BEST):
+            yield Heading(f"Table {number}: {measure} beside the trees")
+            yield paired_grid(entries, "model", method_of, lambda e: f"{e.dataset} {_statistic_of(e)}", 4)
+        else:
+            yield Heading(f"Table {number}: {measure} on {dataset}")
+            yield paired_grid(entries, "model", method_of, _statistic_of, 4, _settings_of)
+        if number == 17:
+            yield Text("The published lines repeat Table 13, so they are not recall at all.", "quiet")
+
     def tables(self) -> Iterator[Block]:
-        table = self.reproduction.table
-        yield Heading("Table 3: the data sets")
-        yield data_grid(table(3))
+        yield from self.table(3)
         for best, measure in published.BEST:
-            for number, _, dataset in (key for key in published.DESCRIPTIVE if key[1] == measure):
-                yield Heading(f"Table {number}: {MEASURES[measure]} on {dataset}")
-                yield paired_grid(table(number), "model", method_of, _statistic_of, 4, _settings_of)
-            yield Heading(f"Table {best}: {MEASURES[measure]} beside the trees")
-            yield paired_grid(table(best), "model", method_of, lambda e: f"{e.dataset} {_statistic_of(e)}", 4)
-            if best == 17:
-                yield Text("The published lines repeat Table 13, so they are not recall at all.", "quiet")
+            for number in (*(key[0] for key in published.DESCRIPTIVE if key[1] == measure), best):
+                yield from self.table(number)
             yield self._boxes(measure, MEASURES[measure], f"Figures {PAPER_FIGURES[measure]}")
         yield Heading("Defect-class recall beside the paper's recall")
         yield Text("Means over the folds. The paper's recall is that of the clean class.", "quiet")

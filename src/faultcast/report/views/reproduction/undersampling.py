@@ -5,11 +5,12 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from faultcast.evaluation.papers.published import undersampling as published
-from faultcast.evaluation.papers.undersampling import CHOICES, DATASETS, MEASURES, OFFSETS, at_offset, sweep
+from faultcast.evaluation.papers.reproduction import agreement
+from faultcast.evaluation.papers.undersampling import CHOICES, DATASETS, MEASURES, OFFSETS, TABLES, at_offset, sweep
 from faultcast.report.document import Block, Cell, Column, Figure, Grid, Heading, Text
 from faultcast.report.formats.images import PALETTE, QUIET
 from faultcast.report.views.charts import draw_boxes
-from faultcast.report.views.reproduction.base import ReproductionView, agreement
+from faultcast.report.views.reproduction.base import ReproductionView
 from faultcast.report.views.reproduction.grids import (
     data_grid,
     dataset_of,
@@ -19,6 +20,7 @@ from faultcast.report.views.reproduction.grids import (
     paired_grid,
 )
 from faultcast.report.views.results import heading
+from faultcast.support.rows import distinct_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,36 +51,46 @@ class UndersamplingView(ReproductionView):
         )
 
     def tables(self) -> Iterator[Block]:
-        table, results = self.reproduction.table, self.reproduction.results
-        left = ", ".join(f"{name} {len(results[name, 'size'].trial.table):,}" for name in DATASETS)
+        for number in TABLES:
+            yield from self.table(number)
+
+    def table(self, number: int) -> Iterator[Block]:
+        return {1: self._data, 3: self._method, 4: self._best_means, 5: self._selection, 6: self._rivals}[number]()
+
+    def _data(self) -> Iterator[Block]:
+        left = ", ".join(f"{table.name} {len(distinct_rows(table.metrics)):,}" for table in self.reproduction.tables)
         yield Heading("Table 1: the data sets")
-        yield data_grid(table(1))
+        yield data_grid(self.reproduction.table(1))
         yield Text(f"Rows left once duplicates are dropped: {left}.", "quiet")
 
+    def _method(self) -> Iterator[Block]:
         yield Heading("Table 3: the method at K = 0")
         yield self._main_grid()
         yield Text("The measured 95% intervals are corrected for overlapping folds, which widens them.", "quiet")
         caption = "Figures 2 to 6: each measure from fold to fold, at K = 0."
         yield Figure("undersampling-boxes", caption, self._draw_boxes, PANELS_INCHES)
 
+    def _best_means(self) -> Iterator[Block]:
         yield Heading("Table 4: each measure's best mean, for K from -25 to 25")
-        yield paired_grid(table(4), "data set", dataset_of, measure_of, 3)
+        yield paired_grid(self.reproduction.table(4), "data set", dataset_of, measure_of, 3)
         caption = "Figures 7 to 11: each measure's mean as K varies."
         yield Figure("undersampling-sweep", caption, self._draw_sweep, PANELS_INCHES)
 
+    def _selection(self) -> Iterator[Block]:
         yield Heading("Table 5: the selected K")
         yield Text("The paper gives no rule. Here it is the K with the best Balance on the test folds.", "quiet")
         yield self._selection_grid()
         yield Heading("Balance at each K")
-        balances = [sweep(results, name, "balance") for name in DATASETS]
+        balances = [sweep(self.reproduction.results, name, "balance") for name in DATASETS]
         yield Grid(
             [Column("K", "d"), *(Column(name, ".3f") for name in DATASETS)],
             [[offset, *(means[offset] for means in balances)] for offset in OFFSETS],
         )
 
+    def _rivals(self) -> Iterator[Block]:
         for measure in published.TABLE_6:
             yield Heading(f"Table 6: {heading(measure)} beside the rivals")
-            entries = [entry for entry in table(6) if entry.measure == measure]
+            entries = [entry for entry in self.reproduction.table(6) if entry.measure == measure]
             yield paired_grid(entries, "data set", dataset_of, method_of, 3)
         yield Text(
             "cbus-ann is the paper's method, at the paper's K. The paper quotes its rivals from other studies; here "
