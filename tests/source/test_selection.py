@@ -10,7 +10,7 @@ from faultcast import metrics
 from faultcast.source.attributes import Attributes
 from faultcast.source.contents import why_machine_made
 from faultcast.source.conventions import Kind, kind_of
-from faultcast.source.globs import attribute_matcher, literal_part
+from faultcast.source.globs import attribute_matcher, ignore_file_matcher, ignore_matcher, literal_part
 from faultcast.source.selection import MAX_BYTES
 from tests.helpers.repositories import RepositoryBuilder
 
@@ -163,3 +163,16 @@ def test_no_pattern_hangs_and_no_name_crashes(faultcast, tmp_path):
 def test_the_quick_look_at_a_pattern_never_hides_a_match(pattern, paths):
     matches = attribute_matcher(pattern) or (lambda path: False)
     assert all(literal_part(pattern) in path for path in paths if matches(path))
+
+
+@given(
+    st.lists(st.text("ab/*?[]!\\ ", min_size=1, max_size=7), min_size=1, max_size=3),
+    st.lists(st.from_regex(r"[ab\[\]]{1,3}(/[ab]{1,2}){0,2}/?", fullmatch=True), min_size=20),
+)
+@example(["**/a/**", "a/**/b", "*.[ab]", "!b/"], ["a/b", "b/a/b", "a.b", "b/"])
+def test_compiling_only_the_likely_patterns_changes_no_verdict(patterns, paths):
+    try:
+        whole = ignore_matcher(patterns)
+    except ValueError:
+        return
+    assert list(map(ignore_file_matcher(patterns), paths)) == list(map(whole, paths))

@@ -1,7 +1,7 @@
 """The `linguist-*` attributes of .gitattributes files, with which a project corrects the conventions."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from faultcast.source.conventions import Kind
@@ -15,7 +15,7 @@ _SETTING = re.compile(rf"(?<!\S)([-!]?)linguist-({'|'.join(KIND_BY_ATTRIBUTE)})(
 class _Rule(NamedTuple):
     folder: str
     literal: str
-    matches: Callable[[str], object]
+    pattern: str
     settings: dict[Kind, bool | None]
 
 
@@ -34,7 +34,8 @@ class Attributes:
         """The kinds that `path` is said to be (true) or not to be (false). Deeper files and later lines win."""
         settings: dict[Kind, bool | None] = {}
         for rule in [rule for rule in self._rules if rule.literal in path]:
-            if path.startswith(rule.folder) and rule.matches(path.removeprefix(rule.folder)):
+            matches = attribute_matcher(rule.pattern)  # As in git, a malformed pattern matches nothing.
+            if matches and path.startswith(rule.folder) and matches(path.removeprefix(rule.folder)):
                 settings |= rule.settings
         return settings
 
@@ -47,5 +48,4 @@ def _rule(folder: str, line: str) -> _Rule | None:
         for sign, name, value in _SETTING.findall(found[3])
     }
     pattern = found[1] or found[2]
-    matches = attribute_matcher(pattern) if settings else None  # As in git, a malformed pattern matches nothing.
-    return _Rule(folder, literal_part(pattern), matches, settings) if matches else None
+    return _Rule(folder, literal_part(pattern), pattern, settings) if settings else None

@@ -8,14 +8,15 @@ from typing import NamedTuple
 from faultcast.source.conventions import Kind, ending_of
 from faultcast.source.results import FileMetrics, packed, unpacked
 from faultcast.source.selection import MAX_BYTES, TOO_LARGE, Selection, Skipped
-from faultcast.source.workers import TASK_BYTES, spread
 from faultcast.support.cache import Cache
 from faultcast.support.decoding import as_utf8
+from faultcast.support.parallel import run_tasks
 from faultcast.support.progress import tracked
 
 EXTRACTOR_VERSION = 6
 """Raise it with every change to a result, a new release of a grammar included."""
 FILES_PER_WRITE = 1000
+TASK_BYTES = 100_000
 
 
 class Blob(NamedTuple):
@@ -57,7 +58,7 @@ def measure_blobs(
             _Job(content, path, rules.insists_on(path), rules.may_be_test(path))
             for (path, _), content in zip(wanted, load(wanted), strict=True)
         )
-        results = chain.from_iterable(spread(_measure_task, _tasks(work), jobs))
+        results = chain.from_iterable(run_tasks(_measure_task, _tasks(work), jobs=jobs, quick=True))
         unsaved: dict[str, bytes] = {}
         for key, stored in zip(missing, tracked(results, "Measuring", len(wanted)), strict=True):
             known[key], unsaved[key] = unpacked(stored), stored

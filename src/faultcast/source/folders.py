@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from faultcast.source.conventions import is_source, may_be_script
-from faultcast.source.globs import ignore_matcher, is_ignore_pattern
+from faultcast.source.globs import ignore_file_matcher
 from faultcast.source.selection import LINK, SUBMODULE, Skipped
 from faultcast.support.errors import InputError
 
@@ -114,8 +114,7 @@ def _read(path: Path) -> bytes:
 
 
 def _matcher(content: bytes) -> Callable[[str], bool | None]:
-    """As in git, a malformed pattern matches nothing."""
-    return ignore_matcher(filter(is_ignore_pattern, content.decode("utf-8-sig", "surrogateescape").splitlines()))
+    return ignore_file_matcher(content.decode("utf-8-sig", "surrogateescape").splitlines())
 
 
 def _is_ignored(path: str, ignores: _Ignores) -> bool:

@@ -4,6 +4,8 @@ import re
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache, lru_cache
+from itertools import compress
 
 from faultcast.support.text import valid_unicode
 
@@ -36,12 +38,44 @@ def ignore_matcher(lines: Iterable[str]) -> Callable[[str], bool | None]:
     return matches
 
 
-def is_ignore_pattern(line: str) -> bool:
+def ignore_file_matcher(lines: Iterable[str]) -> Callable[[str], bool | None]:
+    """The same for the lines of a file, where a malformed pattern matches nothing, as in git.
+
+    Most patterns are about files that are not source, so each is compiled only once a path may match it.
+    """
+    patterns = [line for line in lines if line.strip() and line[0] != "#" and len(line) <= LONGEST_PATTERN]
+    signs = [_sign_of(pattern.removeprefix("!").strip()) for pattern in patterns]
+
+    def matches(path: str) -> bool | None:
+        text = f"/{path}/"
+        candidates = tuple(compress(patterns, map(text.__contains__, signs)))
+        return _lenient_matcher(candidates)(path) if candidates else None
+
+    return matches
+
+
+@lru_cache(maxsize=1 << 10)
+def _lenient_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool | None]:
     with suppress(ValueError):
-        return len(line) <= LONGEST_PATTERN and bool(ignore_matcher([line]))
+        return ignore_matcher(patterns)
+    return ignore_matcher(filter(_is_pattern, patterns))
+
+
+@cache
+def _is_pattern(line: str) -> bool:
+    with suppress(ValueError):
+        return bool(ignore_matcher([line]))
     return False
 
 
+def _sign_of(pattern: str) -> str:
+    """Text that every match holds, once it is put between slashes."""
+    if "\\" in pattern or "[:" in pattern or "[]" in pattern.replace("[!", "[").replace("[^", "["):
+        return literal_part(pattern)
+    return max(re.split(r"/?\*\*+/?|[*?]|\[[^]]*\]?", f"/{pattern.strip('/')}/"), key=len)
+
+
+@cache
 def attribute_matcher(pattern: str) -> Callable[[str], object] | None:
     """For a .gitattributes pattern, or None if it is malformed. Matching a folder says nothing about its files."""
     import re2

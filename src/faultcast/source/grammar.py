@@ -3,7 +3,7 @@
 from functools import cache
 from importlib import import_module
 
-from tree_sitter import Language, Node, Parser, Range
+from tree_sitter import Language, Node, Parser, Range, Tree
 
 from faultcast.source.languages.table import Role, Table
 
@@ -34,6 +34,10 @@ class Grammar:
 
     def parse(self, source: bytes, only: Range | None = None) -> Node:
         return Parser(self.language, included_ranges=[only] if only else []).parse(source).root_node
+
+    def tree(self, source: bytes, edited: Tree | None = None) -> Tree:
+        parser = Parser(self.language)
+        return parser.parse(source, edited) if edited else parser.parse(source)
 
     def parts(self, node: Node) -> list[Node]:
         """The named children, without comments."""

@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from faultcast.source.grammar import Grammar, grammar_of
 from faultcast.source.languages.table import Rewrite
-from faultcast.source.macros.c import keywords_of, with_plain_statements
-from faultcast.source.macros.mending import mended
 from faultcast.source.masking import Span
 from faultcast.source.preprocessor import Preprocessed, preprocess
 from faultcast.source.repair import errors_in, repaired
@@ -43,17 +41,37 @@ def error_lines(trees: Iterable[Node]) -> list[int]:
 
 
 def _with_macros(source: bytes, grammar: Grammar) -> Parsed:
+    from faultcast.source.macros.c import keywords_of, with_plain_statements
+
     visible = preprocess(source, grammar.table)
     keywords = keywords_of(visible.definitions)
     plain = partial(with_plain_statements, keywords=keywords, is_cpp="cpp" in grammar.table.grammar)
     source = _rewritten(visible.source, [plain, *grammar.table.rewrites])
-    root = grammar.parse(source)
+    tree = grammar.tree(source)
     for _ in range(MENDING_ROUNDS):
-        errors = sorted(error.byte_range for error in errors_in(root))
-        if not errors or (better := mended(source, errors, keywords, grammar)) == source:
+        if not tree.root_node.has_error:
             break
-        source, root = better, grammar.parse(better)
-    return Parsed(root, grammar, source, visible)
+        from faultcast.source.macros.mending import mended
+
+        errors = sorted(error.byte_range for error in errors_in(tree.root_node))
+        if not (changes := mended(source, errors, keywords, grammar)):
+            break
+        source = _changed(source, tree, changes)
+        tree = grammar.tree(source, tree)
+    return Parsed(tree.root_node, grammar, source, visible)
+
+
+def _changed(source: bytes, tree: Tree, changes: list[tuple[int, int]]) -> bytes:
+    """Also mark the changed lines in `tree`, so that the parser can reuse the rest."""
+    text = bytearray(source)
+    row = end = 0
+    for position, byte in sorted(changes):
+        text[position] = byte
+        if position >= end:
+            row += source.count(b"\n", end, position)
+            start, end = source.rfind(b"\n", 0, position) + 1, source.find(b"\n", position) % (len(source) + 1)
+            tree.edit(start, end, end, (row, 0), (row, end - start), (row, end - start))
+    return bytes(text)
 
 
 def _best_attempt(source: bytes, grammar: Grammar) -> Parsed:

@@ -2,10 +2,14 @@
 
 import os
 import signal
+import sys
 import time
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
 from threading import Thread, current_thread, main_thread
 from typing import Literal, TypeVar
 
@@ -13,6 +17,10 @@ from faultcast.support.errors import InputError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+# A fresh worker takes half a second to start. A forked one takes milliseconds, but needs a process with one thread.
+QUICK_TASKS_WORTH_FORKING = 3
+QUICK_TASKS_WORTH_FRESH_WORKERS = 40
 
 
 def worker_count(jobs: int | None) -> int:
@@ -33,13 +41,25 @@ def run_tasks(
     jobs: int | None = None,
     prefer: Literal["processes", "threads"] = "processes",
     scheduler: str | None = None,
+    quick: bool = False,
 ) -> Iterator[Result]:
-    """Yield `work(task)` for each task in order, reading only a few tasks ahead."""
+    """Yield `work(task)` for each task in order, reading only a few tasks ahead.
+
+    `quick` says that a task takes some hundredths of a second, so that it needs many to repay starting workers.
+    """
     if scheduler:
         from faultcast.support.cluster import run_on_cluster
 
         yield from run_on_cluster(work, tasks, scheduler)
         return
+    if quick and jobs != 1:
+        tasks = iter(tasks)
+        first = list(islice(tasks, QUICK_TASKS_WORTH_FRESH_WORKERS))
+        tasks = chain(first, tasks)
+        if len(first) >= QUICK_TASKS_WORTH_FORKING and (cores := _cores_to_fork_on()):
+            yield from _in_forks(work, tasks, min(cores if jobs is None else worker_count(jobs), len(first)))
+            return
+        jobs = jobs if len(first) == QUICK_TASKS_WORTH_FRESH_WORKERS else 1
     workers = worker_count(jobs)
     if workers == 1:
         yield from map(work, tasks)
@@ -47,10 +67,10 @@ def run_tasks(
     from joblib import Parallel, delayed
 
     with _deaf_to_ctrl_c(prefer == "processes"):
-        pool = Parallel(workers, prefer=prefer, return_as="generator", initializer=follow, initargs=(os.getpid(),))
+        pool = Parallel(workers, prefer=prefer, return_as="generator", initializer=_follow, initargs=(os.getpid(),))
         results = pool(delayed(work)(task) for task in tasks)
     try:
-        with explaining_killed_workers():
+        with _explaining_killed_workers():
             for result in results:  # noqa: UP028 - `yield from` would close the results before their warning is muted.
                 yield result
     finally:
@@ -58,7 +78,32 @@ def run_tasks(
             results.close()
 
 
-def follow(parent: int) -> None:
+def _cores_to_fork_on() -> int:
+    """Zero, unless Linux vouches that no library has started a thread, and this process may have children."""
+    if sys.platform != "linux" or len(list(Path("/proc/self/task").glob("*"))) != 1:
+        return 0
+    from multiprocessing import current_process
+
+    return 0 if current_process().daemon else len(os.sched_getaffinity(0))
+
+
+def _in_forks(work: Callable[[Task], Result], tasks: Iterator[Task], workers: int) -> Iterator[Result]:
+    if workers == 1:
+        yield from map(work, tasks)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _follow, (os.getpid(),))
+    with _explaining_killed_workers(), pool:
+        submitted = (pool.submit(work, task) for task in tasks)
+        pending = deque(islice(submitted, 4 * workers))
+        while pending:
+            yield pending.popleft().result()
+            pending += islice(submitted, 1)
+
+
+def _follow(parent: int) -> None:
     """Start a worker so that it leaves Ctrl-C to its parent, and does not outlive one that is killed."""
 
     def watch() -> None:
@@ -72,7 +117,7 @@ def follow(parent: int) -> None:
 
 
 @contextmanager
-def explaining_killed_workers() -> Iterator[None]:
+def _explaining_killed_workers() -> Iterator[None]:
     from concurrent.futures import BrokenExecutor
 
     try:

@@ -1,3 +1,5 @@
+import re
+
 from faultcast.source.languages.table import C_LITERALS, Role, Table, replacing
 
 RAW_STRING = rb'R"(?<![^\WuUL8]R")(?P<tag>[^\s()\\"]{0,16})\((?s:.*?)\)(?P=tag)"'
@@ -11,7 +13,14 @@ LEADING_MACROS = replacing(
 WRAPPED_TYPE = replacing(rb"\n[A-Z_][A-Z\d_]{2,}+\(([a-zA-Z][\w *]*+)\)(?=(?: ++|\n)[a-z]\w*+\()", rb"\n\1")
 # Before C89, parameters were declared after their list, and a function needed no type: `f(a, b) int a, b; {`.
 _OLD_STYLE = replacing(rb"(\n\w[\w \t*]{0,80}+\(\w[\w\s,]*+\))((?:\s*+\w[\w\s,*\[\]]++;){1,30}+\s*)\{", rb"\1{\2")
-_IMPLICIT_INT = replacing(rb"([;}]\s*\n)(?=\w++[ \t]*+\([^;{}()]*+\)\s*\{)", rb"\1int ")
+
+
+def _typed(heading: re.Match[bytes]) -> bytes:
+    before = heading.string[max(0, heading.start() - 2000) : heading.start()].rstrip()
+    return b"\nint " if before.endswith((b";", b"}")) or not before else b"\n"
+
+
+_IMPLICIT_INT = replacing(rb"\n(?=\w++[ \t]*+\([^;{}()]*+\)\s*\{)", _typed)
 
 TABLE = Table(
     grammar="tree_sitter_c.language",

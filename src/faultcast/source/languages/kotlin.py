@@ -1,7 +1,10 @@
 from faultcast.source.languages.table import C_LITERALS, Role, Table, replacing
 
 # The grammar takes a `break` without a label for a variable.
-_BARE_JUMP = replacing(rb"\b(break|continue)(?=[ \t]*+(?:[\n;})]|/[/*]|else\b|\Z))", rb"\1@_")
+_BARE_JUMPS = tuple(
+    replacing(rb"%b(?<!\w%b)(?=[ \t]*+(?:[\n;})]|/[/*]|else\b|\Z))" % (word, word), word + b"@_")
+    for word in (b"break", b"continue")
+)
 
 TABLE = Table(
     grammar="tree_sitter_kotlin.language",
@@ -43,7 +46,7 @@ TABLE = Table(
     parameter_lists="function_value_parameters lambda_parameters",
     catch_all=rb"else",
     literals=rb'"""(?s:.*?)"""|' + C_LITERALS,
-    rewrites=(_BARE_JUMP,),
+    rewrites=_BARE_JUMPS,
     repairs=(
         replacing(rb"(\n[ \t]*+)(!?i[sn] [^\n]+?) if (?=[^\n]*->)", rb"\1it \2 && "),  # The guard of a `when` entry.
         replacing(rb"(\n[ \t]*+)else if (?=[^\n{]*->)", rb"\1"),

@@ -18,6 +18,8 @@ from faultcast.source.masking import Span, blanked
 MAX_TRIALS = 40
 """For one statement."""
 MAX_STATEMENT_BYTES = 50_000
+REACH = 200
+"""How far, in bytes, an error may show after the statement that causes it."""
 BUDGET = 20
 """How many times over a file may be parsed in trials."""
 
@@ -98,28 +100,48 @@ class _Statement:
     blocks: list[Span] = field(default_factory=list)
 
 
-def mended(source: bytes, errors: Sequence[Span], keywords: Keywords, grammar: Grammar) -> bytes:
-    """`errors` are sorted, and `source` has no comments or directives."""
-    code = re.sub(grammar.table.literals, lambda text: b'"%b"' % text[0][1:-1].translate(_TO_DOTS), source)
-    if code.count(b"{") != code.count(b"}"):  # Then no statement's place is known.
-        return source
-    text, ends = bytearray(source), [end for _, end in errors]
-    mender = _Mender(grammar, keywords, BUDGET * len(source) + 100_000)
-    for statement in _statements(code):
-        start, end = statement.start, statement.end
-        nearest = bisect_left(ends, start)
-        if nearest == len(errors) or errors[nearest][0] > end + 200:
+def mended(source: bytes, errors: Sequence[Span], keywords: Keywords, grammar: Grammar) -> list[tuple[int, int]]:
+    """The bytes to change, by position. `errors` are sorted, and `source` has no comments or directives."""
+    mender, changes = _Mender(grammar, keywords, BUDGET * len(source) + 100_000), []
+    for offset, code in _regions(source, errors, grammar):
+        ends = [end - offset for _, end in errors]
+        for statement in _statements(code):
+            nearest = bisect_left(ends, statement.start)
+            if nearest < len(errors) and errors[nearest][0] - offset <= statement.end + REACH:
+                changes += [(offset + position, new) for position, new in _changes(statement, code, mender)]
+    return changes
+
+
+def _regions(source: bytes, errors: Sequence[Span], grammar: Grammar) -> list[tuple[int, bytes]]:
+    """The functions around the errors, by the braces at the margin, with their strings masked."""
+    spans: list[Span] = []
+    for first, last in errors:
+        if spans and last + REACH < spans[-1][1]:
             continue
-        before = blanked(code[start:end], [(first - start, last - start) for first, last in statement.blocks])
-        # Regular expressions crawl through long runs of spaces, so a statement is mended without its blocks' room.
-        kept = [part.span() for part in _UP_TO_A_GAP.finditer(before)]
-        before = b"".join(before[first:last] for first, last in kept)
-        if after := mender.mend(before, statement.place):
-            positions = (start + offset for span in kept for offset in range(*span))
-            for position, old, new in zip(positions, before, after, strict=True):
-                if old != new:
-                    text[position] = new
-    return bytes(text)
+        start, end = source.rfind(b"\n}\n", 0, max(0, first - REACH)), source.find(b"\n}\n", last + REACH)
+        start, end = start + 2 if start >= 0 else 0, end + 2 if end >= 0 else len(source)
+        spans.append((spans.pop()[0] if spans and start <= spans[-1][1] else start, end))
+    for attempt in (spans, [(0, len(source))]):
+        regions = [(start, re.sub(grammar.table.literals, _masked, source[start:end])) for start, end in attempt]
+        if all(code.count(b"{") == code.count(b"}") for _, code in regions):  # Else no statement's place is known.
+            return regions
+    return []
+
+
+def _masked(literal: re.Match[bytes]) -> bytes:
+    return b'"%b"' % literal[0][1:-1].translate(_TO_DOTS)
+
+
+def _changes(statement: _Statement, code: bytes, mender: "_Mender") -> list[tuple[int, int]]:
+    start = statement.start
+    before = blanked(code[start : statement.end], [(first - start, last - start) for first, last in statement.blocks])
+    # Regular expressions crawl through long runs of spaces, so a statement is mended without its blocks' room.
+    kept = [part.span() for part in _UP_TO_A_GAP.finditer(before)]
+    before = b"".join(before[first:last] for first, last in kept)
+    if not (after := mender.mend(before, statement.place)):
+        return []
+    positions = (start + offset for span in kept for offset in range(*span))
+    return [(position, new) for position, old, new in zip(positions, before, after, strict=True) if old != new]
 
 
 def _statements(code: bytes) -> Iterator[_Statement]:
