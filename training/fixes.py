@@ -1,55 +1,90 @@
 """Fit the weights that tell bug fixes from other commits: `uv run -m training.fixes FIX_LABELS_CSV CLONES`.
 
-A logistic model and a forest learn from labelled messages, and then label many more from the training
-repositories. The shipped logistic model learns from both, which teaches it today's words.
+One logistic model learns from each labelled commit twice, with its lines and without, and from public messages that
+come with no diff; those follow another definition of a fix, so they also get weights of their own. It then
+labels many more commits by their lines, and learns again from all of them, which teaches it more words.
+With `--folds`, it is first measured on repositories and messages that it has not seen.
 """
 
 import argparse
 import csv
 import json
+import random
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
+from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
 from faultcast.git.commits import read_commits
-from faultcast.git.diffs import list_changes_by_name
-from faultcast.history.fixes.clues import find_clues
-from faultcast.history.fixes.declarations import CONVENTIONAL, declared_fix
-from faultcast.history.fixes.detector import WEIGHTS_FILE, FixDetector, Weights
-from faultcast.history.fixes.footprint import diff_clues, footprints
-from training.corpus import TRAINING, open_clone
+from faultcast.git.diffs import diff_commits, list_changes_by_name
+from faultcast.history.fixes.detector import (
+    FIX_WORD,
+    THRESHOLD,
+    WEIGHTS_FILE,
+    CommitClues,
+    FixDetector,
+    Weights,
+    diff_scores,
+    setting_clues,
+)
+from faultcast.history.fixes.footprint import footprints, line_clues
+from faultcast.history.fixes.wording import find_clues
+from faultcast.source.conventions import Kind, kind_of
+from training.corpus import open_clone
 
+LABELS = Path(__file__).with_name("model-labelled-fixes.csv")
 HELD_OUT = "amit_validation"
-MODEL_LABELLED = Path(__file__).with_name("model-labelled-fixes.csv")
-NEWEST_COMMITS = 3000
-TAUGHT_EVERY, TAUGHT_WEIGHT = 2, 0.3
-SMALLEST_WEIGHT, FEWEST_MESSAGES = 0.05, 10
+UNLABELLED, SINCE = 600, 1451606400  # Of each repository, since 2016.
+MOST_FILES = 100
+UNSURE_WEIGHT, TAUGHT_WEIGHT = 0.5, 0.1
+PUBLIC_WEIGHTS = {"0": 0.8, "1": 1.1}  # A bare message is less certain, so its F1 peaks at a lower threshold.
+FEWEST_MESSAGES, SMALLEST_WEIGHT = 6, 0.03
+PENALTY = 0.35
+UNFITTED = Weights({"": 0.0}, {}, {}, {}, {})
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One repository's history, and the commits of it whose diffs were read: the labelled ones first."""
+
+    messages: list
+    merge: np.ndarray
+    is_work: np.ndarray
+    chosen: np.ndarray
+    diffs: list
+    labels: list
+
+    def clues(self, detector):
+        changes = [(at, change) for at, diff in zip(self.chosen, self.diffs, strict=True) for change in diff.changes]
+        files = footprints(
+            [change.path for _, change in changes],
+            path=np.arange(len(changes)),
+            commit=np.array([at for at, _ in changes]),
+            is_new=np.array([change.status == "A" for _, change in changes]),
+            count=len(self.messages),
+        )
+        diffs = np.full((len(self.messages), 3), np.nan)
+        diffs[self.chosen] = diff_scores(self.diffs, detector.weights)
+        return CommitClues(detector.message_scores(self.messages), diffs, files, self.merge, self.is_work)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("labels", type=Path, help="a CSV file with the columns set, message and is_fix")
-    parser.add_argument("clones", type=Path, help="the folder that holds the training repositories")
+    parser.add_argument("public", type=Path, help="a CSV file with the columns set, message and is_fix")
+    parser.add_argument("clones", type=Path, help="the folder that holds the repositories")
+    parser.add_argument("--folds", type=int, default=0, help="cross-validate by repository first")
     arguments = parser.parse_args()
-    repositories = {name: open_clone(arguments.clones, name) for name in TRAINING}
-    newest = {
-        name: list(read_commits(repository, [repository.resolve()], "--no-merges", f"--max-count={NEWEST_COMMITS}"))
-        for name, repository in repositories.items()
-    }
-    rows = [*read_rows(arguments.labels), *model_labelled(repositories)]
-    unlabelled = [commit.message for commits in newest.values() for commit in commits[::TAUGHT_EVERY]]
-
-    for name in dict.fromkeys(row["set"] for row in rows):
-        bias, message = fit_messages([row for row in rows if row["set"] not in (name, HELD_OUT)], unlabelled)
-        report(name, FixDetector(weights=Weights(bias, message, {})), [row for row in rows if row["set"] == name])
-        if name == HELD_OUT:
-            shipped = {"bias": bias, "message": message}
-    diff = fit_diffs(repositories, newest, FixDetector(weights=Weights(**shipped, diff={})))
-    WEIGHTS_FILE.write_text(json.dumps({"diff": diff} | shipped, indent=0) + "\n")
+    public = [row for row in read_rows(arguments.public) if row["set"] != HELD_OUT]
+    samples = [read_sample(open_clone(arguments.clones, name), rows) for name, rows in by_repository(LABELS).items()]
+    if arguments.folds:
+        cross_validate(samples, public, arguments.folds)
+    weights = fit(samples, public)
+    tables = {name: table for name, table in vars(weights).items() if name != "checksum"}
+    WEIGHTS_FILE.write_text(json.dumps(tables, indent=0, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
 def read_rows(path):
@@ -57,74 +92,127 @@ def read_rows(path):
         return list(csv.DictReader(stream))
 
 
-def model_labelled(repositories):
-    rows = read_rows(MODEL_LABELLED)
-    for name, repository in repositories.items():
-        own = [row for row in rows if row["repository"] == name]
-        commits = read_commits(repository, [row["commit"] for row in own], "--no-walk=unsorted") if own else []
-        for row, commit in zip(own, commits, strict=True):
-            yield {"set": "model-labelled", "message": commit.message, "is_fix": row["is_fix"]}
+def by_repository(path):
+    groups = defaultdict(list)
+    for row in read_rows(path):
+        groups[row["repository"]].append(row)
+    return groups
 
 
-def fit_messages(rows, unlabelled):
-    labels = np.array([row["is_fix"] == "1" for row in rows])
-    clues = find_clues([row["message"] for row in rows] + unlabelled)
-    matrix = sparse.csr_matrix((clues.values, (clues.rows.astype(np.int32), clues.columns.astype(np.int32))))
+def read_sample(repository, labels, unlabelled=UNLABELLED):
+    commits, merge = landing_order(list(read_commits(repository, [repository.resolve()])))
+    number = {commit.id[:12]: at for at, commit in enumerate(commits)}
+    labelled = [commits[number[row["commit"]]].id for row in labels]
+    is_work = np.array([len(commit.parents) == 1 and "[bot]" not in commit.author for commit in commits])
+    recent = {commit.id for commit, work in zip(commits, is_work, strict=True) if work and commit.commit_time > SINCE}
+    drawn = random.Random(0).sample(sorted(recent - set(labelled)), min(2 * unlabelled, len(recent - set(labelled))))
+    others = [
+        diff.commit
+        for diff in list_changes_by_name(repository, drawn)
+        if len(diff.changes) <= MOST_FILES and any(kind_of(change.path) is Kind.CODE for change in diff.changes)
+    ]
+    diffs = list(diff_commits(repository, labelled + others[:unlabelled], hunks=True, max_bytes=2**20))
+    chosen = np.array([number[diff.commit[:12]] for diff in diffs])
+    return Sample([commit.message for commit in commits], merge, is_work, chosen, diffs, labels)
+
+
+def landing_order(newest_first):
+    """The commits as they reached the main line, and the number of the merge that brought each in."""
+    waiting = {commit.id: commit for commit in newest_first}
+    line = [newest_first[0]]
+    while line[-1].parents:
+        line.append(waiting[line[-1].parents[0]])
+    landed, merge = [], []
+    for tip in reversed(line):
+        brought, parents = [], list(waiting.pop(tip.id).parents)
+        while parents:
+            if commit := waiting.pop(parents.pop(), None):
+                brought.append(commit)
+                parents += commit.parents
+        landed += [*reversed(brought), tip]
+        merge += [len(landed) - 1] * len(brought) + [-1]
+    return landed, np.array(merge)
+
+
+def fit(samples, public):
+    """Twice: the first fit reads the merges' messages and labels the unlabelled commits for the second."""
+    return fit_once(samples, public, fit_once(samples, public, UNFITTED))
+
+
+def fit_once(samples, public, earlier):
+    teacher = FixDetector(weights=earlier)
+    messages, settings, says_fix, targets, weights = [], [], [], [], []
+    for sample in samples:
+        clues, taught = sample.clues(teacher), len(sample.chosen) - len(sample.labels)
+        setting = setting_clues(clues)
+        messages += [sample.messages[at] for at in sample.chosen]
+        settings.append(np.column_stack(list(setting.values()))[sample.chosen])
+        says_fix.append(clues.messages[sample.chosen, FIX_WORD])
+        guesses = teacher.is_fix(teacher.probabilities(clues))[sample.chosen[len(sample.labels) :]]
+        targets += [row["is_fix"] == "1" for row in sample.labels] + guesses.tolist()
+        weights += [1 if row["sure"] == "1" else UNSURE_WEIGHT for row in sample.labels]
+        weights += [0 if earlier is UNFITTED else TAUGHT_WEIGHT] * taught
+    words, said = message_matrix(messages + [row["message"] for row in public])
+    line_names, lines = line_clues([diff for sample in samples for diff in sample.diffs])
+    settings, is_read, lines = np.vstack(settings), ~np.isnan(lines[:, 0]), np.nan_to_num(lines)
+    worded = lines * np.concatenate(says_fix)[:, None] / 2  # Halved, so that the penalty holds these closer to zero.
+    own, bare = said[: len(messages)], said[len(messages) :]
+    matrix = sparse.bmat(
+        [
+            [own, None, sparse.csr_matrix(settings), None, None],
+            [own, None, None, sparse.csr_matrix(np.hstack([settings, lines])), sparse.csr_matrix(worded)],
+            [bare, bare, None, None, None],
+        ],
+        format="csr",
+    )
+    targets = np.concatenate([targets, targets, [row["is_fix"] == "1" for row in public]])
+    weights = np.concatenate(
+        [np.divide(weights, 2), np.divide(weights, 2) * is_read, [PUBLIC_WEIGHTS[row["is_fix"]] for row in public]]
+    )
+    model = LogisticRegression(C=PENALTY, solver="liblinear", intercept_scaling=5, random_state=0)
+    model.fit(matrix[weights > 0], targets[weights > 0], sample_weight=weights[weights > 0])
+    names = [words, words, list(setting), [*setting, *line_names], line_names]
+    parts = np.split(model.coef_[0], np.cumsum(list(map(len, names)))[:-1])
+    message, *others = map(table, names, [*parts[:-1], parts[-1] / 2])
+    return Weights(message | {"": round(model.intercept_[0], 2)}, *others)
+
+
+def message_matrix(messages):
+    """The names of the clues that enough messages show, and messages by those clues."""
+    clues = find_clues(messages)
+    names, merged = np.unique(clues.names, return_inverse=True)  # Several words share a stem.
+    places = (clues.rows.astype(np.int32), merged[clues.columns].astype(np.int32))
+    matrix = sparse.csr_matrix((clues.values, places), shape=(len(messages), len(names)))
     common = np.flatnonzero(matrix.getnnz(axis=0) >= FEWEST_MESSAGES)
-    names = [clues.names[column] for column in common]
-    known, unknown = matrix[: len(rows), common], matrix[len(rows) :, common]
-    concepts = [column for column, name in enumerate(names) if name.count("<") == 1]
-    forest = ExtraTreesClassifier(200, min_samples_leaf=2, max_features=0.15, random_state=0)
-    taught = (
-        logistic().fit(known, labels).predict_proba(unknown)
-        + forest.fit(known[:, concepts].toarray(), labels).predict_proba(unknown[:, concepts].toarray())
-    ) / 2
-    model = logistic().fit(
-        sparse.vstack([known, unknown, unknown]),
-        np.concatenate([labels, np.repeat([False, True], len(unlabelled))]),
-        sample_weight=np.concatenate([np.ones(len(rows)), TAUGHT_WEIGHT * taught.T.ravel()]),
-    )
-    weights = sorted(zip(names, model.coef_[0].round(2).tolist(), strict=True))
-    return round(model.intercept_[0], 2), {name: weight for name, weight in weights if abs(weight) >= SMALLEST_WEIGHT}
+    return names[common].tolist(), matrix[:, common]
 
 
-def fit_diffs(repositories, newest, detector):
-    """Learn what the files add to a message, from conventional commits with their type cut off as the label."""
-    messages, labels, files = [], [], []
-    for name, repository in repositories.items():
-        typed = [(commit, found) for commit in newest[name] if (found := CONVENTIONAL.match(commit.message))]
-        typed = [(commit, found) for commit, found in typed if declared_fix(commit.message) is not None]
-        diffs = list_changes_by_name(repository, [commit.id for commit, _ in typed])
-        for (commit, found), diff in zip(typed, diffs, strict=True):
-            files += [(change.path, len(messages), change.status == "A") for change in diff.changes]
-            messages.append(commit.message[found.end() :])
-            labels.append(declared_fix(commit.message))
-    paths, commit, is_new = zip(*files, strict=True)
-    counts = footprints(
-        paths, path=np.arange(len(paths)), commit=np.array(commit), is_new=np.array(is_new), count=len(messages)
-    )
-    chosen = counts.product_files > 0
-    clues = {name: values[chosen] for name, values in diff_clues(counts).items() if name != "always"}
-    scores, labels = detector.message_scores(messages)[chosen], np.array(labels)[chosen, 0]
-    inputs = np.column_stack([*clues.values(), scores])
-    model = logistic().fit(inputs, labels)
-    weights = model.coef_[0][:-1]
-    both = roc_auc_score(labels, model.decision_function(inputs))
-    print(f"{len(labels)} conventional commits: AUC {roc_auc_score(labels, scores):.3f}, with files {both:.3f}")
-    # The usual commit's files say nothing either way.
-    usual = np.median(inputs[:, :-1] @ weights)
-    return {"always": round(-usual, 2)} | dict(zip(clues, weights.round(2).tolist(), strict=True))
+def table(names, weights):
+    rounded = zip(names, weights.round(2).tolist(), strict=True)
+    return {name: weight for name, weight in rounded if abs(weight) >= SMALLEST_WEIGHT}
 
 
-def logistic():
-    return LogisticRegression(solver="liblinear", random_state=0)
-
-
-def report(name, detector, rows):
-    found = detector.is_fix(detector.message_probabilities([row["message"] for row in rows]))
-    labels = [row["is_fix"] == "1" for row in rows]
-    precision, recall, f1, _ = precision_recall_fscore_support(labels, found, average="binary")
-    print(f"{name}, left out: {len(rows)} messages, precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}")
+def cross_validate(samples, public, folds):
+    """Print how well the clear cases among the randomly drawn commits are judged, and the public messages."""
+    judged = defaultdict(list)
+    for fold in range(folds):
+        others = [[item for at, item in enumerate(items) if at % folds != fold] for items in (samples, public)]
+        detector = FixDetector(weights=fit(*others))
+        for sample in samples[fold::folds]:
+            clues = sample.clues(detector)
+            for name, diffs in (("with lines", clues.diffs), ("without lines", clues.diffs * np.nan)):
+                chances = detector.probabilities(replace(clues, diffs=diffs))[sample.chosen]
+                pairs = zip(sample.labels, chances, strict=False)
+                judged[name] += [pair for pair in pairs if (pair[0]["sure"], pair[0]["drawn"]) == ("1", "at random")]
+        rows = public[fold::folds]
+        judged["public"] += zip(rows, detector.message_probabilities([row["message"] for row in rows]), strict=True)
+    for name, pairs in judged.items():
+        labels, chances = [row["is_fix"] == "1" for row, _ in pairs], np.array([chance for _, chance in pairs])
+        precision, recall, f1, _ = precision_recall_fscore_support(labels, chances >= THRESHOLD, average="binary")
+        print(
+            f"{name}: {len(labels)} commits, precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}, "
+            f"average precision {average_precision_score(labels, chances):.3f}"
+        )
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+# ruff: noqa: RUF001
 import re
 
 import pytest
@@ -8,35 +9,15 @@ from faultcast.history.fixes.detector import fix_detector
 from faultcast.history.fixes.pattern import is_linear, search_all
 
 WORDS = [
-    "fix",
-    "FIX",
-    "Bug-12",
-    "<fix>",
-    "[fix]",
-    "(ui)",
-    "É",
-    "é",
-    "修复",
-    "pre",
-    " typo",
-    " ",
-    ":",
-    "\n",
-    "\r\n",
-    "\\",
-]
+    "fix", "FIX", "Bug-12", "<fix>", "[fix]", "(ui)", "É", "é", "修复", "Исправ", "лен", "٣", "Q", "q", "pre",
+    " typo", " ", "\u3000", ":", "_", "\n", "\r\n", "\\",
+]  # fmt: skip
 LINEAR = [
-    r"^fix(\(.*\))?:",
-    r"\bbug-\d+$",
-    r"\<fix\>",
-    r"\\<",
-    r"^\[fix\]",
-    r"fix\Z",
-    "é|修复",
-    r"(?-i:FIX)\s",
-    r"\Afix",
-]
-BACKTRACKING = [r"fix(?! typo)", r"(?<!pre)fix", r"(fix) \1"]
+    r"^fix(\(.*\))?:", r"\bbug-\d+$", r"\<fix\>", r"\\<", r"^\[fix\]", r"fix\Z", "é|修复", r"(?-i:FIX)\s", r"\Afix",
+    r"\bисправ\w*\b", r"\b(\bfix\b|é)\b", r"^\w\b", r"é\Bq", r"^[\W_]+fix", r"^[^q]{,2}$", r"^\d", r"\u00e9.", r"^q",
+    r"(?P<type>fix)(?s:.)[]:[]", "(?x) fix \\s typo  # a remark",
+]  # fmt: skip
+BACKTRACKING = [r"fix(?! typo)", r"(?<!pre)fix", r"(fix) \1", r"(?P<a>fix)(?P=a)", r"fix\s*+:"]
 
 
 @pytest.mark.parametrize("pattern", LINEAR + BACKTRACKING)
@@ -48,5 +29,5 @@ def test_a_pattern_means_what_it_means_to_python(pattern, messages):
 
 
 def test_nested_repeats_do_not_hang():
-    scores = fix_detector("^(a+)+$").message_scores(["a" * 5000 + "!", "aaa"])
-    assert (scores[:, 0] > 0).tolist() == [False, True]
+    scores = fix_detector(r"^(\w+)+\b$").message_probabilities(["aé" * 5000 + "!", "aaé"])
+    assert (scores > 0).tolist() == [False, True]

@@ -1,4 +1,5 @@
 import csv
+import json
 import re
 
 import numpy as np
@@ -7,22 +8,74 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
-from faultcast.history.fixes.detector import CommitClues, fix_detector
-from faultcast.history.fixes.footprint import footprints
+from faultcast.git.diffs import Diff, FileChange, Hunk
+from faultcast.history.fixes.detector import THRESHOLD, CommitClues, diff_scores, fix_detector
+from faultcast.history.fixes.footprint import footprints, is_changelog
 from faultcast.history.fixes.references import References, references
-from faultcast.history.fixes.tracker import mentioned_ids, read_bug_ids
+from faultcast.history.fixes.tracker import means_bug, mentioned_ids, read_bug_ids
 from faultcast.support.errors import InputError
 from tests.helpers.data import public_file
 
+GUARD = "+    if not items:\n+        return None"
+EDIT = "-    total = price * count\n+    total = price * (count + extra)"
+NEW_FUNCTIONS = "\n".join(f"+def export_{name}(rows):\n+    return write(rows, {name})\n+" for name in "abcdefghijkl")
 
-def is_fix(message, paths=None, detector=None):
+GITHUB = [
+    {"id": "I_kw1", "number": 7, "labels": [{"id": "LA_1", "name": "bug", "description": "Broken"}], "issueType": None},
+    {
+        "id": "I_kw2",
+        "number": 8,
+        "labels": [{"id": "LA_2", "name": "idea", "description": "No bug"}],
+        "issueType": None,
+    },
+    {"id": "I_kw3", "number": 9, "labels": [], "issueType": {"name": "Bug"}},
+]
+GITLAB = [
+    {"id": 903, "iid": 3, "issue_type": "issue", "labels": ["type::bug"]},
+    {"id": 904, "iid": 4, "issue_type": "issue", "labels": []},
+]
+JIRA = {
+    "startAt": 0,
+    "issues": [
+        {"id": "10001", "key": "AB-1", "fields": {"issuetype": {"id": "1", "name": "Bug"}}},
+        {"id": "10002", "key": "AB-2", "fields": {"issuetype": {"id": "2", "name": "Story"}}},
+    ],
+}
+
+
+def diff_of(files):
+    """From each path's changed lines, or from paths alone."""
+    changes = []
+    for path in files:
+        body = f"\n{files[path]}".encode() if isinstance(files, dict) and files[path] else b""
+        hunks = (Hunk(1, body.count(b"\n-"), 1, body.count(b"\n+"), body),) if body else ()
+        changes.append(FileChange("A" if path.startswith("changes/") else "M", path, path, "1", "2", hunks))
+    return Diff("", changes)
+
+
+def clues_of(commits, detector, merge=None):
+    """`commits` are pairs of a message and files; a merge has no files."""
+    diffs = [diff_of(files) for _, files in commits]
+    changed = [(number, change.path) for number, diff in enumerate(diffs) for change in diff.changes]
+    numbers, paths = np.array([number for number, _ in changed], dtype=int), [path for _, path in changed]
+    files = footprints(paths, path=np.arange(len(paths)), commit=numbers, is_new=numbers < 0, count=len(commits))
+    scores = detector.message_scores([message for message, _ in commits])
+    is_work = np.array([bool(files) for _, files in commits])
+    return CommitClues(scores, diff_scores(diffs), files, np.array(merge or [-1] * len(commits)), is_work)
+
+
+def chances(commits, detector=None, merge=None):
     detector = detector or fix_detector()
-    numbers = np.arange(len(paths or ()))
-    files = paths and footprints(paths, path=numbers, commit=numbers * 0, is_new=numbers < 0, count=1)
-    if files is None:
-        return bool(detector.is_fix(detector.message_probabilities([message]))[0])
-    clues = CommitClues(detector.message_scores([message]), np.full((1, 1), np.nan), files, np.array([-1]), np.ones(1))
-    return bool(detector.is_fix(detector.probabilities(clues))[0])
+    return detector.probabilities(clues_of(commits, detector, merge))
+
+
+def is_fix(message, files=None, detector=None):
+    return bool(fix_detector().is_fix(chances([(message, files or ["src/a.py"])], detector))[0])
+
+
+def evidence(message, files, detector=None):
+    detector = detector or fix_detector()
+    return detector.evidence(clues_of([(message, files)], detector), 0, message, diff_of(files), None)
 
 
 @pytest.mark.parametrize(
@@ -87,6 +140,134 @@ def test_a_fix_must_change_the_product(paths, expected):
     assert is_fix("fix: crash on start", paths) is expected
 
 
+@pytest.mark.parametrize(
+    ("fix", "upkeep", "feature"),
+    [
+        ("修复空指针导致的崩溃", "修复拼写错误", "新增导出功能"),
+        ("ログイン時のクラッシュを修正", "誤字を修正", "エクスポート機能を追加"),
+        ("로그인 오류 수정", "오타 수정", "내보내기 기능 추가"),
+        ("Исправлено падение при пустом вводе", "Исправил опечатку", "Добавлен экспорт"),
+        ("Absturz bei leerer Eingabe behoben", "Tippfehler korrigiert", "Export hinzugefügt"),
+        ("Corrige le calcul du total", "Corrige une faute de frappe", "Ajoute un export"),
+        ("Arregla el cálculo del total", "Corrige una errata", "Añade la exportación"),
+        ("Correção do cálculo do total", "Corrige ortografia", "Adiciona exportação"),
+    ],
+)
+def test_other_languages(fix, upkeep, feature):
+    assert [is_fix(message) for message in (fix, upkeep, feature)] == [True, False, False]
+
+
+def test_the_lines_decide_when_the_message_is_silent():
+    tests = {"tests/test_a.py": ""}
+    assert is_fix("Empty carts", {"src/a.py": GUARD} | tests)
+    assert not is_fix("Empty carts", {"src/a.py": NEW_FUNCTIONS} | tests)
+
+
+@pytest.mark.parametrize(
+    ("path", "lines", "expected"),
+    [
+        ("a.py", '-    """Returns the first item."""\n+    """Returns the last item."""', False),
+        ("a.py", "-    Returns the first item of the list.\n+    Returns the last item of the list.", False),
+        ("a.py", "-    # first\n+    # last", False),
+        ("a.go", "-// first\n+// last", False),
+        ("a.java", "-   * first\r\n+   * last\r", False),
+        ("a.lua", "--- first\n+-- last", False),
+        ("a.py", "-    return first if a is not b else c\n+    return last if a is not b else c", True),
+        ("a.py", "-    SELECT name FROM users\n+    SELECT name, age FROM users", True),
+        ("a.py", '-    say("the first item")\n+    say("the last item")', True),
+        ("a.c", "-# define LAST 2\n+# define LAST 1", True),
+        ("a.c", "-  *last = 2;\n+  *last = 1;", True),
+        ("a.c", "-  /* last */ n = 2;\n+  /* last */ n = 1;", True),
+        ("a.c", "+// long\n" * 500 + "+n = 1;", True),
+    ],
+    ids=range(13),
+)
+def test_a_fix_must_change_code(path, lines, expected):
+    assert is_fix("Fix crash and wrong result when the list is empty", {path: lines}) is expected
+
+
+def test_a_comment_does_not_hide_a_fix_to_a_template():
+    assert is_fix("Fix crash when the list is empty", {"a.py": "+# See the page.", "templates/page.html": ""})
+
+
+def test_changelogs_and_news_fragments_count():
+    def chance(path, line):
+        return chances([("Totals of carts", {"src/a.py": EDIT, path: f"+{line}"})])[0]
+
+    assert chance("CHANGES.md", "- Fixed a wrong total.") > 0.5 > chance("CHANGES.md", "- Added an option for totals.")
+    assert chance("changes/12.bugfix.rst", "Totals.") > 2 * chance("changes/12.feature.rst", "Totals.")
+
+
+@pytest.mark.parametrize("path", ["CHANGELOG.md", "doc/whats-new.rst", "NEWS", "a/.changeset/b.md", "news/1.bugfix"])
+def test_changelogs_are_known_by_name(path):
+    assert is_changelog(path)
+    assert not any(map(is_changelog, ["history.py", "news/views.py", "newsletter.md", "exchanges.txt"]))
+
+
+def test_a_merge_speaks_for_its_commit():
+    def chance(merged):
+        return chances(
+            [("Totals", {"a.py": EDIT}), (f"Merge pull request #1 from a/b\n\n{merged}", [])], merge=[1, -1]
+        )[0]
+
+    assert chance("Fix crash on an empty cart") > 2 * chance("Add an exporter")
+
+
+def test_small_repairs_listed_in_a_squashed_body_make_no_fix():
+    listed = "\n\n* first version\n\n* fix crash\n\n* fix wrong total\n\n* fix bug"
+    assert not is_fix(f"Streaming exports (#41){listed}")
+    assert is_fix("Empty carts (#41)\n\n* Fix crash when the cart is empty\n\n* lint")
+
+
+def test_a_closing_phrase_that_heads_every_commit_says_nothing():
+    usual, habitual = ([(f"{start}Add a page", ["a.py"])] * 300 for start in ("", "Fix #1: "))
+    last = [("Fix #2: totals", ["a.py"]), ("Fix #3: crash when the total is wrong", ["a.py"])]
+    assert (chances(usual + last)[-2:] >= THRESHOLD).tolist() == [True, True]
+    assert (chances(habitual + last)[-2:] >= THRESHOLD).tolist() == [False, True]
+
+
+def test_silence_counts_less_where_nobody_says_fix():
+    quiet, usual = ([(subject, ["a.py"]), ("Add a page", ["a.py"])] * 150 for subject in ("Tidy", "Fix totals"))
+    last = [("Handle carts", ["a.py"])]
+    assert chances(quiet + last)[-1] > chances(usual + last)[-1] + 0.05
+
+
+@given(st.lists(st.sampled_from(["Fix #1", "Fix it", "Add it", "Handle it"]), min_size=2, max_size=40))
+def test_later_commits_change_no_verdict(messages):
+    commits = [(message, {"a.py": EDIT}) for message in messages]
+    assert chances(commits)[:-1].tolist() == chances(commits[:-1]).tolist()
+
+
+@given(st.lists(st.text("+-# \n\r\0/*\"'ifé", max_size=30), max_size=5))
+def test_a_diff_is_scored_alone(bodies):
+    diffs = [diff_of({"a.py": body, "b.c": body, "NEWS": body}) for body in bodies]
+    np.testing.assert_array_equal(diff_scores(diffs), np.reshape([diff_scores([diff]) for diff in diffs], (-1, 3)))
+
+
+@pytest.mark.parametrize(
+    ("message", "files", "phrase"),
+    [
+        ("Parser crashes on empty input", ["a.py"], 'the subject says "crashes"'),
+        ("修复空指针", ["a.py"], 'the subject says "修复"'),
+        ("Empty carts", {"a.py": GUARD, "tests/test_a.py": ""}, "adds a guard"),
+        ("Totals", {"a.py": EDIT, "NEWS": "+Fixed a wrong total."}, "the changelog calls it a fix"),
+        ("Totals\n\nFixes: abcdef012", ["a.py"], "names abcdef012 as the bug's origin"),
+        ("Fix typo", ["a.py"], 'the subject says "typo"'),
+        ("Fix crash", ["README.md"], "changes no product code"),
+        ("Fix crash", {"a.py": "+# Why."}, "changes only comments or docstrings"),
+    ],
+)
+def test_evidence(message, files, phrase):
+    phrases = evidence(message, files)
+    assert phrase in phrases
+    assert len(phrases) <= 4
+
+
+@given(st.text())
+def test_any_message_has_evidence(message):
+    assert 1 <= len(evidence(message, {"a.py": EDIT})) <= 4
+
+
 def test_beats_keywords_on_the_set_left_out_of_fitting():
     with public_file("commits/fix-labels.csv").open(newline="", encoding="utf-8") as stream:
         rows = [row for row in csv.DictReader(stream) if row["set"] == "amit_validation"]
@@ -100,7 +281,7 @@ def test_beats_keywords_on_the_set_left_out_of_fitting():
 @given(st.lists(st.text() | st.text("fix bug#\0\n'é", max_size=30), max_size=6))
 def test_a_score_does_not_depend_on_the_other_messages(messages):
     detector = fix_detector()
-    alone = [detector.message_scores([message])[0] for message in messages]
+    alone = [detector.message_scores([message])[0].tolist() for message in messages]
     assert detector.message_scores(messages).tolist() == alone
 
 
@@ -136,7 +317,54 @@ def test_bug_ids_replace_the_weights(tmp_path):
     assert verdicts == [True, True, False, False, False]
 
 
+def test_a_listed_pull_request_makes_fixes_of_its_commits(tmp_path):
+    (tmp_path / "bugs.json").write_text('[{"number": 25}]')
+    detector, merged = fix_detector(bug_ids=tmp_path / "bugs.json"), "Merge pull request #25 from a/b"
+    clues = clues_of([("Earlier", ["a.py"]), ("Totals", ["a.py"]), (merged, [])], detector, [-1, 2, -1])
+    assert detector.probabilities(clues)[:2].tolist() == [0, 1]
+    assert detector.evidence(clues, 0, "Earlier", None, None) == ["names no listed bug"]
+    assert detector.evidence(clues, 1, "Totals", None, merged) == ["its merge names bug #25"]
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Bug",
+        "type: bug",
+        "kind/bug",
+        "C-bug",
+        "type::bug",
+        "🐛 bug",
+        "bug 🐞",
+        "Bug Fix",
+        "bug: parser",
+        "confirmed-bug",
+    ],
+)
+def test_labels_of_bugs(label):
+    assert means_bug(label)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "not-a-bug",
+        "Not a Bug",
+        "non-bug",
+        "bug-bash",
+        "bug bounty",
+        "debug",
+        "won't fix",
+        "bug: invalid",
+        "crash-reporter",
+    ],
+)
+def test_labels_that_only_mention_bugs(label):
+    assert not means_bug(label)
+
+
 def test_mentions():
+    assert mentioned_ids("Merge branch 'AB-1' into 'AB-2'\n\nSee merge request a/b!3") == {"ab-1", "!3"}
     assert mentioned_ids("AB-1_x #2 gh-3 Bug 4 /issues/5 show_bug.cgi?id=6 in 7 ways") == {"ab-1", *"23456"}
 
 
@@ -148,10 +376,21 @@ def test_mentions():
         ("number\tlabels\tlabels\n1\tui\ttype: bug\n2\tdebugger\t\n", {"1"}),
         ("URL,Title\nhttps://example.com/a/b/issues/7,x\n", {"7"}),
         ("#1\n2, AB-3\n", {"1", "2", "ab-3"}),
+        ('Number,Labels\n1,"bug, ui"\n2,not-a-bug\n3,"ui,bug-bash"\nNumber,Labels\n', {"1"}),
+        ("ID\n12\n13\n", {"12", "13"}),
+        (json.dumps(GITHUB, indent=2), {"7", "9"}),
+        (json.dumps(GITLAB) + "\n" + json.dumps([{"id": 905, "iid": 5, "labels": ["bug"]}]), {"3", "5"}),
+        (json.dumps([{"id": 904, "iid": 4, "source_branch": "a", "labels": ["bug"]}]), {"!4"}),
+        (json.dumps(JIRA), {"ab-1"}),
+        (json.dumps(JIRA["issues"]), {"ab-1"}),
+        ('{"number": 1}\n{"number": 2}\n', {"1", "2"}),
+        ('[1, "AB-2"]', {"1", "ab-2"}),
     ],
+    ids=range(14),
 )
-def test_tracker_exports(tmp_path, text, expected):
-    (tmp_path / "bugs.csv").write_bytes(text.encode())
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_tracker_exports(tmp_path, text, expected, encoding):
+    (tmp_path / "bugs.csv").write_bytes(text.encode(encoding))
     assert read_bug_ids(tmp_path / "bugs.csv") == expected
 
 
@@ -161,7 +400,11 @@ def test_tracker_exports(tmp_path, text, expected):
         ("", "lists no bugs"),
         ("title,owner\na,b\n", "no column of bug ids"),
         ("id,type\n1,story\n", "no issue's type"),
-        ("id\n1.2E+07\n", "not a bug id"),
+        ("id,title\n1.2E+07,a\n", "not a bug id"),
+        ("[]", "lists no bugs"),
+        ('[{"number": 1', "cannot be read as JSON"),
+        pytest.param("[" * 100_000, "cannot be read as JSON", id="nested"),
+        ('{"message": "401 Unauthorized"}', "no column of bug ids"),
     ],
 )
 def test_unusable_exports_say_why(tmp_path, text, cause):

@@ -161,7 +161,7 @@ def test_reading_in_short_runs_gives_the_same_facts(built, monkeypatch):
     whole = history_of(built.path, cache=False).record
     monkeypatch.setattr("faultcast.history.chunks.LONGEST_RUN", 2)
     pieces = history_of(built.path, cache=False).record
-    assert pieces.log.commits.tolist() == whole.log.commits.tolist()
+    assert pieces.log.commits.tobytes() == whole.log.commits.tobytes()
     assert pieces.hunks.rows.tolist() == whole.hunks.rows.tolist()
 
 

@@ -92,7 +92,7 @@ def history_at(record: Record, landing: int, tree: Mapping[str, str]) -> History
         | _is_listed_as_formatting(record, commits, tree)
     )
     unread = np.full((len(commits), diff_scores([]).shape[1]), np.nan)
-    clues = CommitClues(commits["message_score"][:, None], unread, shapes, np.full(len(commits), -1), is_work)
+    clues = CommitClues(commits["message_score"], unread, shapes, np.full(len(commits), -1), is_work)
     probability = record.detector.probabilities(clues) * is_work
     claimed = probability.copy()
     probability[_cancelled(commits, record.detector.is_fix(probability))] = 0

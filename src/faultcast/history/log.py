@@ -27,7 +27,7 @@ COMMIT = np.dtype([
     ("id", "S64"),
     ("landing", "<i4"),
     ("author", "<i4"),
-    ("message_score", "<f8"),
+    ("message_score", "<f8", 3),
     ("origin", "S8"),  # A digest of author, date and subject, which a cherry-pick or a rebase keeps.
     ("reverts", "S16"),  # The start of a hash.
     ("is_merge", "?"),
@@ -100,7 +100,7 @@ def _changed_files(repository: Repository, commits: Sequence[str]) -> dict[str, 
 
 def _chunk(landed: Sequence[tuple[int, Commit]], diffs: Mapping[str, Diff], detector: FixDetector) -> Chunk:
     paths, authors = Names(), Names()
-    scores = detector.message_scores([commit.message for _, commit in landed])[:, 0].tolist()
+    scores = detector.message_scores([commit.message for _, commit in landed]).tolist()
     commits = [
         (commit.id, landing, authors[commit.author], score, *_what_it_says(commit))
         for (landing, commit), score in zip(landed, scores, strict=True)

@@ -1,86 +1,153 @@
 """A bug tracker's export, and the mentions of its bugs in commit messages."""
 
-import csv
-import io
+import json
 import re
 import unicodedata
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
+from faultcast.support.decoding import as_utf8
 from faultcast.support.errors import InputError
+from faultcast.support.text import printable
 
-# Best first: Jira exports both the key that people write and an internal id.
+# Best first: Jira and GitLab export both the key that people write and an internal id.
 ID_HEADINGS = (
     "issuekey", "key", "bugid", "iid", "number", "issuenumber", "issueid", "workitemid", "ticketid", "id", "#",
     "bug", "issue", "ticket", "identifier", "url",
 )  # fmt: skip
-TYPE_HEADINGS = ("issuetype", "workitemtype", "worktype", "type", "tracker", "kind", "labels")
-SEPARATORS = ",;\t|"
-MOST_TITLE_ROWS = 20
+TYPE_HEADINGS = ("issuetype", "workitemtype", "worktype", "type", "tracker", "kind", "labels", "label", "tags")
+LIST_HEADINGS = ("issues", "items", "bugs", "nodes", "values")
+"""Under which a JSON object may hold its issues."""
+MAX_BYTES = 2**28
 
-_ID = re.compile(r"(?:https?://\S+[/=]|#|')?([a-z][a-z0-9_]*-\d+|\d+)(?:[.,]0+)?/?")
-_BUG_TYPE = re.compile(r"\b(?:bugs?|defects?|regression|incident|crash|vulnerability)\b")
+Issue = tuple[str, list[str] | None]
+"""An id as written, and the issue's types and labels if the export has any such field."""
+
+_ID = re.compile(r"(?:https?://\S+[/=]|#|')?([a-z][a-z0-9_]*-\d+|!?\d+)(?:[.,]0+)?/?")
+# A label means a bug if its last word does, as in "kind/bug", or if only words of degree or state follow.
+_BUG_LABEL = re.compile(
+    r"(?:^| )(?:bugs?|bugfix|hotfix|fix|defects?|regressions?|incident|crash|vulnerability)"
+    r"(?: (?:fix(?:ed|es)?|report|confirmed|verified|critical|blocker|major|minor|high|medium|low|[ps]?\d))*$"
+)
+_DENIAL = re.compile(r"\b(?:not?|non|nt|wont|isnt|cant|cannot|maybe|possible|potential|unconfirmed|invalid|needs)\b")
+_SCOPED_BUG = re.compile(r"\W*(?:bug|defect|regression) ?[:/(]")
 _MENTION = re.compile(
-    r"\b(?!(?:gh|bug|issue)-)([a-z][a-z0-9_]*-\d+)(?!\d)"
-    r"|(?:#|\b(?:gh|bug|bz|issue|ticket)[-: ]{0,2}|\b(?:fixes|closes|resolves):? (?=\d+\W*$)|/issues/|[?&]id=)"
-    r"(\d+)\b",
+    r"\b(?!(?:gh|bug|issue)-)([a-z][a-z0-9_]*-\d+)(?!\d)|(!\d+)\b"
+    r"|(?:#|\b(?:gh|bug|bz|issue|ticket)[-: ]{0,2}|\b(?:fixes|closes|resolves):? (?=\d+\W*$)|/(?:issues|pull)/|[?&]id="
+    r"|^merged pr )(\d+)\b",
     re.MULTILINE,
 )
+_MERGED_INTO = re.compile(r"\A(merge .*?) into .*")
 
 
 def mentioned_ids(message: str) -> set[str]:
-    """Keys such as `abc-12`, and numbers written as `#12`, `bug 12`, `gh-12` or in an issue's address."""
-    return {key or number.lstrip("0") for key, number in _MENTION.findall(message.lower())}
+    """Keys such as `abc-12`, merge requests such as `!12`, and numbers written as `#12`, `bug 12` or in an address."""
+    text = _MERGED_INTO.sub(r"\1", message.lower())  # What is merged into a bug's branch does not fix that bug.
+    return {key or request or number.lstrip("0") for key, request, number in _MENTION.findall(text)}
+
+
+def means_bug(label: str) -> bool:
+    """True of `bug`, `type: bug` and `C-bug`, but not of `not-a-bug`, `bug-bash` or `debug`."""
+    label = _plain(label)
+    words = " ".join(re.findall(r"[^\W_]+", label.replace("'", "")))
+    return bool(_BUG_LABEL.search(words) or _SCOPED_BUG.match(label)) and not _DENIAL.search(words)
 
 
 def read_bug_ids(path: Path) -> frozenset[str]:
-    """Read the ids from a CSV export, or from a plain list. If a column gives each issue's type, only bugs count."""
-    text = unicodedata.normalize("NFKC", path.read_text(encoding="utf-8-sig", errors="replace")).lower()
-    try:
-        rows, id_column, type_columns = _table(text, path)
-    except csv.Error as error:
-        raise InputError(f"{path} cannot be read as CSV: {error}") from error
-    ids = set()
-    for row in rows:
-        written = "".join(row[id_column : id_column + 1]).strip()
-        types = " ".join(row[at] for at in type_columns if at < len(row))
-        if not written or (type_columns and not _BUG_TYPE.search(types)):
+    """Read the ids from JSON, a table or a plain list. If the export gives each issue's type, only bugs count."""
+    ids, is_typed = set(), False
+    for written, types in _issues(path):
+        is_typed |= types is not None
+        if not written.strip() or not (types is None or any(map(means_bug, types))):
             continue
-        if not (found := _ID.fullmatch(written)):
-            raise InputError(f"{path}: '{written[:40]}' is not a bug id such as 1234 or ABC-1234")
+        if not (found := _ID.fullmatch(_plain(written))):
+            raise InputError(f"{path}: '{printable(written[:40])}' is not a bug id such as 1234 or ABC-1234")
         ids.add(found[1].lstrip("0"))
     if not ids:
-        cure = (
-            "; no issue's type or label says 'bug', so delete that column if all are bugs"
-            if rows and type_columns
-            else ""
-        )
+        cure = "; no issue's type or label says 'bug', so leave out those fields if all are bugs" if is_typed else ""
         raise InputError(f"{path} lists no bugs{cure}")
     return frozenset(ids)
 
 
-def _table(text: str, path: Path) -> tuple[list[list[str]], int, list[int]]:
-    """The rows below the header, the column of ids, and the columns that tell bugs from other issues."""
-    headers = []
-    for separator in SEPARATORS:
-        for line, row in enumerate(islice(csv.reader(io.StringIO(text), delimiter=separator), MOST_TITLE_ROWS)):
-            names = [re.sub(r"[^a-z0-9#]", "", cell) for cell in row]
-            if not set(names).isdisjoint(ID_HEADINGS):
-                headers.append((line, -len(names), separator, names))
-                break
-    if not headers:
-        return _plain_list(text, path), 0, []
-    line, _, separator, names = min(headers)
-    rows = list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
-    id_column = names.index(next(heading for heading in ID_HEADINGS if heading in names))
-    below = [row for row in rows[line + 1 :] if row != rows[line]]
-    return below, id_column, [at for at, name in enumerate(names) if name in TYPE_HEADINGS]
-
-
-def _plain_list(text: str, path: Path) -> list[list[str]]:
+def _issues(path: Path) -> Iterable[Issue]:
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} holds more than the limit of {MAX_BYTES >> 20} MiB")
+    text = as_utf8(content).decode().strip()
+    if re.match(r"""\{|\[\s*(?:[\[\]{"\d]|$)""", text):
+        try:
+            return [_json_issue(path, issue) for page in _json_values(text) for issue in _json_issues(page)]
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} cannot be read as JSON: {error}") from error
     cells = re.findall(r'[^\s,;"]+', text)
-    if not all(map(_ID.fullmatch, cells)):
-        raise InputError(
-            f"{path} has no column of bug ids; head one 'id' or 'Issue key', and save the file as UTF-8 CSV"
-        )
-    return [[cell] for cell in cells]
+    is_list = all(_ID.fullmatch(_plain(cell)) for cell in cells)
+    return [(cell, None) for cell in cells] if is_list else _table_issues(path)
+
+
+def _table_issues(path: Path) -> Iterator[Issue]:
+    from faultcast.tables.formats.files import read_file
+
+    cells = read_file(path, keeps_spelling=lambda _: True)
+    columns = {name: cells.text(name).to_list() for name in cells.columns}
+    id_column = _id_field(path, columns)
+    # The table reader numbers the columns that repeat a name, as Jira's labels do.
+    typed = [values for name, values in columns.items() if _heading(name).rstrip("0123456789") in TYPE_HEADINGS]
+    for written, *types in zip(columns[id_column], *typed, strict=True):
+        if written != id_column:  # Pages pasted together repeat the header.
+            yield written, re.split(r"[,;|\n]", ",".join(types)) if typed else None
+
+
+def _json_values(text: str) -> Iterator[Any]:
+    """An export of several pages is one JSON value after another."""
+    decoder, space, at = json.JSONDecoder(), re.compile(r"[\s\ufeff]*"), 0
+    while at < len(text):
+        value, end = decoder.raw_decode(text, at)
+        at = end + len(space.findall(text, end, end + 4096)[0])
+        yield value
+
+
+def _json_issues(value: Any) -> list[Any]:
+    if isinstance(value, list):
+        return [issue for item in value for issue in _json_issues(item)]
+    lists = [value[name] for name in LIST_HEADINGS if name in value] if isinstance(value, dict) else []
+    return _json_issues(lists[0]) if lists else [value]
+
+
+def _json_issue(path: Path, issue: Any) -> Issue:
+    if not isinstance(issue, dict):
+        return str(issue), None
+    fields = issue["fields"] | issue if isinstance(issue.get("fields"), dict) else issue  # As Jira nests them.
+    written = str(fields[_id_field(path, fields)])
+    types = [value for name, value in fields.items() if _heading(name) in TYPE_HEADINGS]
+    is_merge_request = "iid" in fields and "source_branch" in fields  # GitLab numbers these apart from issues.
+    return "!" * is_merge_request + written, _names(types) if types else None
+
+
+def _names(value: Any) -> list[str]:
+    """The labels in a field, which trackers write as text, as objects with a name, or as lists of either."""
+    if isinstance(value, dict):
+        return _names(value.get("name") or value.get("title") or value.get("nodes"))
+    if isinstance(value, list):
+        return [name for item in value for name in _names(item)]
+    return [value] if isinstance(value, str) else []
+
+
+def _id_field(path: Path, names: Iterable[str]) -> str:
+    by_heading = {_heading(name): name for name in reversed(list(names))}
+    for heading in ID_HEADINGS:
+        if heading in by_heading:
+            return by_heading[heading]
+    raise InputError(f"{path} has no column of bug ids; export one named 'number', 'id' or 'Issue key'")
+
+
+def _heading(name: str) -> str:
+    return re.sub(r"[^a-z0-9#]", "", _plain(name))
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower().strip()

@@ -42,7 +42,7 @@ def _is_repair(history: History, numbers: Ints, messages: Sequence[str]) -> Bool
     commits, detector = history.commits, history.record.detector
     subjects = (message.partition("\n")[0].lower() for message in messages)
     speaks_of_repair = np.array([bool(_REPAIR.search(text)) and not _POLISH.search(text) for text in subjects], bool)
-    scores = history.record.log.commits["message_score"][numbers]
+    scores = history.record.log.commits["message_score"][numbers, 0]
     is_claimed = np.where(np.isinf(scores), scores > 0, speaks_of_repair)  # A team's own rule has the last word.
     is_upkeep = commits.is_work[numbers] & (commits.product_files[numbers] == 0)
     is_repair: Bools = detector.is_fix(commits.claimed_fix[numbers]) | (is_upkeep & is_claimed)
