@@ -28,6 +28,9 @@ outputs:
   sarif:
     description: The path of the findings in SARIF.
     value: ${{ steps.run.outputs.sarif }}
+  json:
+    description: The path of the whole result in JSON.
+    value: ${{ steps.run.outputs.json }}
 
 # Every value reaches a script through `env`, so that none can be run as code.
 runs:
@@ -37,17 +40,39 @@ runs:
       shell: bash
       env:
         FOLDER: ${{ inputs.path }}
+        EVENT: ${{ github.event_name }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
       run: |
-        wanted=()
-        if [[ $(git -C "$FOLDER" rev-parse --is-shallow-repository) == true ]]; then
-          wanted+=(--unshallow "$(git -C "$FOLDER" rev-parse HEAD)")
+        # Without a repository there is nothing to fetch, and faultcast says what is wrong.
+        cd -- "$FOLDER" || exit 0
+        # In a container, the checkout belongs to another user, and actions/checkout trusts it only while it runs.
+        if [[ $(git rev-parse 2>&1) == *safe.directory* ]]; then
+          workspace=$(cd "$GITHUB_WORKSPACE" && pwd -P)
+          cd -P .
+          until [[ -e .git || $PWD != "$workspace"/* ]]; do cd ..; done
+          [[ $PWD/ != "$workspace"/* ]] || git config --global --add safe.directory "$PWD"
         fi
-        base=refs/remotes/origin/${GITHUB_BASE_REF:-}
-        if [[ -n ${GITHUB_BASE_REF:-} ]] && ! git -C "$FOLDER" show-ref --quiet --verify "$base"; then
-          wanted+=("+refs/heads/$GITHUB_BASE_REF:$base")
+        head=$(git rev-parse --quiet --verify HEAD 2>/dev/null) || exit 0
+
+        wanted=("$head")
+        [[ -z ${GITHUB_BASE_REF:-} ]] || wanted+=("+refs/heads/$GITHUB_BASE_REF:refs/remotes/origin/$GITHUB_BASE_REF")
+        # The pull request is only read. It is never checked out.
+        [[ $EVENT != pull_request_target ]] || wanted+=("$PULL_REQUEST_HEAD")
+        fetch() { git fetch --quiet --no-tags --no-recurse-submodules "$@" origin "${wanted[@]}"; }
+        warn() { echo "::warning::faultcast could not fetch $1"; exit 0; }
+
+        cure="Let actions/checkout keep its credentials, or give it 'fetch-depth: 0'."
+        if [[ $(git rev-parse --is-shallow-repository) == true ]]; then
+          fetch --unshallow || warn "the history. $cure"
+        elif [[ $EVENT == pull_request_target ]]; then
+          fetch || warn "the pull request. Let actions/checkout keep its credentials."
+        elif [[ -n ${GITHUB_BASE_REF:-} ]] && ! git show-ref --quiet --verify "refs/remotes/origin/$GITHUB_BASE_REF"; then
+          fetch || warn "the base branch. $cure"
         fi
-        if (( ${#wanted[@]} )) && ! git -C "$FOLDER" fetch --quiet --no-tags --no-recurse-submodules origin "${wanted[@]}"; then
-          echo "::warning::faultcast could not fetch the history. Give actions/checkout 'fetch-depth: 0'."
+        # A sparse checkout comes without the content of files. While a clone is shallow, git would leave some out.
+        if [[ $(git config --bool remote.origin.promisor) == true ]]; then
+          fetch --refetch --no-filter ||
+            warn "the files that a sparse or filtered checkout left out. That takes git 2.36, and the checkout's credentials."
         fi
 
     - id: python
@@ -62,13 +87,16 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # In a container, the Python that was set up does not find its own library.
+        libraries=$(dirname "$PYTHON")/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+        export LD_LIBRARY_PATH=$libraries
         # Python imports from the current folder, so leave the checked-out code first.
         cd "$RUNNER_TEMP"
         "$PYTHON" -m venv faultcast-venv
         programs=$RUNNER_TEMP/faultcast-venv/bin
         [[ -d $programs ]] || programs=$RUNNER_TEMP/faultcast-venv/Scripts
         "$programs/python" -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
-        echo "program=$programs/faultcast" >> "$GITHUB_OUTPUT"
+        printf '%s\n' "programs=$programs" "libraries=$libraries" >> "$GITHUB_OUTPUT"
 
     - id: cache
       uses: actions/cache/restore@v5
@@ -81,7 +109,8 @@ runs:
       id: run
       shell: bash
       env:
-        PROGRAM: ${{ steps.install.outputs.program }}
+        PROGRAMS: ${{ steps.install.outputs.programs }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         COMMAND: ${{ inputs.command }}
         FOLDER: ${{ inputs.path }}
         FAIL_ABOVE: ${{ inputs.fail-above }}
@@ -105,31 +134,34 @@ runs:
         reports=$RUNNER_TEMP/faultcast-$RANDOM$RANDOM
         mkdir "$reports"
         gate=0
-        for report in "$reports/report.md" "$reports/findings.sarif"; do
-          "$PROGRAM" "${arguments[@]}" "--output=$report" || gate=$?
+        for report in "$reports/report.md" "$reports/findings.sarif" "$reports/result.json"; do
+          "$PROGRAMS/faultcast" "${arguments[@]}" "--output=$report" || gate=$?
           [[ $gate -le 1 && -s $report ]] || exit 2
         done
         cat "$reports/report.md" >> "$GITHUB_STEP_SUMMARY"
         {
           echo "markdown=$reports/report.md"
           echo "sarif=$reports/findings.sarif"
+          echo "json=$reports/result.json"
           echo "root=$(git -C "$FOLDER" rev-parse --show-toplevel)"
           echo "command=$COMMAND"
           echo "gate=$gate"
         } >> "$GITHUB_OUTPUT"
 
-    - if: steps.cache.outputs.cache-hit != 'true'
+    # Under pull_request_target, a cache or findings would be filed under the default branch.
+    - if: steps.cache.outputs.cache-hit != 'true' && github.event_name != 'pull_request_target'
       uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/faultcast-cache
         key: ${{ steps.cache.outputs.cache-primary-key }}
 
-    - if: inputs.upload-sarif == 'true'
+    - if: inputs.upload-sarif == 'true' && github.event_name != 'pull_request_target'
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ steps.run.outputs.sarif }}
         checkout_path: ${{ steps.run.outputs.root }}
-        category: faultcast/${{ steps.run.outputs.command }}/${{ inputs.path }}
+        # GitHub compares a pull request with its base within a category, so a review takes that of the scan.
+        category: faultcast/scan/${{ inputs.path }}
 
     - name: Apply the gate
       shell: bash

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.helpers.pull_requests import build_project
@@ -6,8 +8,8 @@ from tests.helpers.pull_requests import build_project
 @pytest.fixture(autouse=True)
 def outside_a_pull_request(monkeypatch):
     """These tests may themselves run for one."""
-    monkeypatch.delenv("GITHUB_BASE_REF", raising=False)
-    monkeypatch.delenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", raising=False)
+    for name in [name for name in os.environ if name.startswith(("GITHUB_", "CI_MERGE_REQUEST_"))]:
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture

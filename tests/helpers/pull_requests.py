@@ -20,11 +20,13 @@ class Project(RepositoryBuilder):
         other.path = shutil.copytree(self.path, path)
         return other
 
-    def checkout(self, path, ref="refs/pull/1/merge", *options):
-        """One ref, on a detached head, and no branch."""
+    def checkout(self, path, ref="refs/pull/1/merge", *options, sparse=None):
+        """One ref, on a detached head, and no branch. `sparse` names the only folder to check out."""
         clone = RepositoryBuilder(path)
         clone.git("remote", "add", "origin", self.path.as_uri())
         clone.git("fetch", "--quiet", "--no-tags", *options, "origin", f"+{ref}:refs/checked-out")
+        if sparse:
+            clone.git("sparse-checkout", "set", sparse)
         clone.git("checkout", "--quiet", "--detach", "refs/checked-out")
         return clone
 
@@ -45,4 +47,5 @@ def build_project(path):
     project.git("switch", "--quiet", "--detach")
     project.git("update-ref", "refs/pull/1/merge", project.merge("feature"))
     project.switch("main")
+    project.git("config", "uploadpack.allowFilter", "true")
     return project

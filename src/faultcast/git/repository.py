@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from typing import IO
 from faultcast.git.process import GitError, run_git, stream_git
 from faultcast.support.errors import InputError
 
-SHALLOW_CURE = "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in GitHub Actions."
+SHALLOW_CURE = "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` (GitLab: `GIT_DEPTH: 0`)."
 SHALLOW_CAUTION = f"Older history is unknown. {SHALLOW_CURE}"
 
 
@@ -58,8 +59,11 @@ class Repository:
             return commit
         if revision == "HEAD":
             raise InputError(f"{self.name} has no commits on its current branch; commit something, or name a revision")
+        raise InputError(self.describe_missing(revision))
+
+    def describe_missing(self, revision: str) -> str:
         cure = f". {SHALLOW_CURE}" if self.shallow_commits else ""
-        raise InputError(f"{self.name} has no commit named '{revision}'{cure}")
+        return f"{self.name} has no commit named '{revision}'{cure}"
 
     def holds_prefix(self, commit: str) -> bool:
         """Whether the folder that was asked for is part of `commit`, rather than untracked."""
@@ -93,6 +97,8 @@ def find_repository(path: Path | str) -> Repository | None:
     except GitError as error:
         if "not a git repository (or any" in str(error):
             return None
+        if "safe.directory" in str(error):
+            raise InputError(_why_distrusted(folder.resolve())) from error
         raise
     git_folder, common_folder = ((folder / os.fsdecode(answer)).resolve() for answer in answers[:2])
     if answers[2] != b"true":
@@ -106,6 +112,13 @@ def _why_no_folder(path: Path) -> str:
     if re.match(r"(?:https?|ssh|git):|git@", str(path)):
         return "nothing is downloaded; `git clone` the repository, and name its folder"
     return f"{path}: no such folder"
+
+
+def _why_distrusted(folder: Path) -> str:
+    """In a container, the checkout usually belongs to the user outside it."""
+    root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder).as_posix()
+    command = shlex.join(["git", "config", "--global", "--add", "safe.directory", root])
+    return f"{root} belongs to another user, so git will not read it. If you trust it, run `{command}`"
 
 
 def open_repository(path: Path | str) -> Repository:

@@ -1,6 +1,5 @@
 """Working out which commits a review is about."""
 
-import os
 import re
 import shlex
 from collections.abc import Iterable
@@ -11,9 +10,9 @@ from faultcast.git.branches import current_branch, merge_base, read_branches
 from faultcast.git.commits import Commit, read_commits
 from faultcast.git.repository import SHALLOW_CURE, Repository
 from faultcast.support.errors import InputError
+from faultcast.workflows.review.pull_request import PullRequest, announced_pull_request
 
 TRUNKS = ("main", "master", "trunk", "develop")
-PULL_REQUEST_BASES = ("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
 # A clone of someone's work tree takes the branch that they are on for the default.
 _TOPIC = re.compile(r"(?:feat(?:ure)?|(?:bug|hot)?fix|topic|pr)\b")
 
@@ -43,8 +42,12 @@ def find_target(repository: Repository, revisions: str | None, base: str | None)
     if revisions and (found := re.fullmatch(r"(.*?)\.\.\.?(.*)", revisions)):
         if base:
             raise InputError(f"{revisions} names its base already; leave --base out")
-        start, head = _base_commit(repository, found[1] or "HEAD"), repository.resolve(found[2] or "HEAD")
-        return _since(repository, revisions, start, head)
+        left, right = _base_commit(repository, found[1] or "HEAD"), repository.resolve(found[2] or "HEAD")
+        return _since(repository, revisions, left, right)
+    request = None if revisions else announced_pull_request()
+    if request and request.head and not request.is_checked_out:
+        head, base = _fetched(repository, request.head), base or request.base_branch
+        return _since(repository, f"{head[:9]} against {base}", _base_commit(repository, base), head)
     head = repository.resolve(revisions or "HEAD")
     if revisions and not base:
         return _one_commit(repository, head)
@@ -52,12 +55,28 @@ def find_target(repository: Repository, revisions: str | None, base: str | None)
     name = revisions or branch or head[:9]
     if base:
         return _since(repository, f"{name} against {base}", _base_commit(repository, base), head)
-    return _default_target(repository, name, branch, head)
+    if request and (start := _known_start(repository, request, head)):
+        return _since(repository, f"{name} against {request.base_branch}", start, head)
+    return _default_target(repository, name, branch, head, request.base_branch if request else None)
 
 
-def _default_target(repository: Repository, name: str, branch: str | None, head: str) -> Target:
+def _fetched(repository: Repository, head: str) -> str:
+    if not repository.find_commit(head):
+        command = _fetch_command(repository, "origin", head)
+        raise InputError(f"under pull_request_target, the pull request is not checked out. Fetch it with `{command}`")
+    return head
+
+
+def _known_start(repository: Repository, request: PullRequest, head: str) -> str | None:
+    """The base, if the host says enough that `head` need not be tested for being its trial merge."""
+    if request.base and (repository.find_commit(request.base) or repository.shallow_commits):
+        return repository.resolve(request.base)
+    return _base_commit(repository, request.base_branch) if request.head == head else None
+
+
+def _default_target(repository: Repository, name: str, branch: str | None, head: str, announced: str | None) -> Target:
     """The current branch against the trunk that it left last. On a trunk with nothing to push, the latest commit."""
-    branches, announced = read_branches(repository), next(filter(None, map(os.environ.get, PULL_REQUEST_BASES)), None)
+    branches = read_branches(repository)
     trunks = [announced] if announced else [*filterfalse(_TOPIC.match, branches.defaults), *TRUNKS]
     is_trunk = branch in trunks and not announced
     found = (branches.called(trunk) for trunk in trunks if trunk == branch or not is_trunk)
@@ -115,13 +134,15 @@ def _whole(repository: Repository, commits: list[Commit]) -> list[Commit]:
 def _missing_base(repository: Repository, name: str, *, is_guess: bool = False) -> str:
     remotes = read_branches(repository).remotes
     if not is_guess and (not remotes or re.search(r"[~^@:\s]|^[0-9a-f]{7,}$", name)):
-        cure = f". {SHALLOW_CURE}" if repository.shallow_commits else ""
-        return f"{repository.name} has no commit named '{name}'{cure}"
+        return repository.describe_missing(name)
     if not remotes:
         return f"no branch is called {', '.join(TRUNKS[:-1])} or {TRUNKS[-1]}; name the base with --base"
     usual = "origin" if "origin" in remotes else remotes[0]
     remote = next((remote for remote in remotes if name.startswith(f"{remote}/")), usual)
     branch = name.removeprefix(f"{remote}/")
-    depth = ["--unshallow"] if repository.shallow_commits else []
-    command = shlex.join(["git", "fetch", *depth, remote, f"{branch}:refs/remotes/{remote}/{branch}"])
+    command = _fetch_command(repository, remote, f"{branch}:refs/remotes/{remote}/{branch}")
     return f"the base branch '{branch}' is not in this clone. Fetch it with `{command}`, or name another with --base"
+
+
+def _fetch_command(repository: Repository, remote: str, wanted: str) -> str:
+    return shlex.join(["git", "fetch", *(["--unshallow"] if repository.shallow_commits else []), remote, wanted])
