@@ -22,11 +22,10 @@ RUNS = 3
 
 def per_core(files, languages):
     """CPU seconds of each. They take turns, so that all meet the same conditions."""
-    with_halstead, plain = (lizard.FileAnalyzer(lizard.get_extensions(names)) for names in (["halstead"], []))
+    with_halstead = lizard.FileAnalyzer(lizard.get_extensions(["halstead"]))
     contenders = {
         "faultcast": lambda file, _: measure(file.read_bytes(), file.name),
         "lizard with Halstead": lambda file, _: with_halstead(str(file)),
-        "lizard": lambda file, _: plain(str(file)),
         "parsing alone": lambda file, language: grammar_of(language).parse(file.read_bytes()),
     }
     best = dict.fromkeys(contenders, float("inf"))
@@ -40,19 +39,18 @@ def per_core(files, languages):
 
 
 def whole_process(folder, files, bca):
+    """CPU seconds of each, on one core and without the cache."""
     with tempfile.TemporaryDirectory() as scratch:
         listing = Path(scratch, "files.txt")
         listing.write_text("".join(f"{file}\n" for file in files))
-        ours = [FAULTCAST, "metrics", folder, "--jobs", "2", "--format"]
         commands = {
-            "faultcast, JSON": [*ours, "json", "--no-cache"],
-            "faultcast, CSV": [*ours, "csv", "--no-cache"],
-            "faultcast, JSON, cached": [*ours, "json"],
-            "lizard": [sys.executable, "-m", "lizard", "--csv", "-t", "2", "-i", "-1", "-f", listing],
+            "faultcast": [FAULTCAST, "metrics", folder, "--jobs", "1", "--format", "json", "--no-cache"],
+            "lizard with Halstead": [sys.executable, "-m", "lizard", "--csv", "-Ehalstead", "-i", "-1", "-f", listing],
         }
         if bca:
-            commands["big-code-analysis"] = [bca, "metrics", "--format", "json", "-j", "2", "--paths-from", listing]
-        return {name: time_command(command, runs=RUNS, FAULTCAST_CACHE=scratch) for name, command in commands.items()}
+            commands["bca"] = [bca, "metrics", "--format", "json", "-j", "1", "--paths-from", listing]
+        turns = [[time_command(command).cpu_seconds for command in commands.values()] for _ in range(RUNS)]
+        return dict(zip(commands, map(min, zip(*turns, strict=True)), strict=True))
 
 
 def main():
@@ -62,18 +60,18 @@ def main():
     parser.add_argument("--only", choices=["core", "process"], help="run one half")
     options = parser.parse_args()
     for folder in options.folders:
-        found = metrics(folder, level="file").files
+        found = metrics(folder, level="file", jobs=1, cache=False).files
         files = [Path(os.path.realpath(folder), path) for path in found]
-        thousands = sum(file.metrics.loc for file in found.values()) / 1000
-        print(f"{folder.name}: {len(files):,} files, {thousands:.0f} thousand lines")
+        print(f"{folder.name}: {len(files):,} files, {sum(len(file.functions) for file in found.values()):,} functions")
         if options.only != "process":
-            seconds = per_core(files, [file.language for file in found.values()])
-            for name, taken in seconds.items():
-                ratio = taken / seconds["faultcast"]
-                print(f"  {name}: {thousands / taken:.0f} thousand lines per CPU s, {ratio:.2f} times our time")
+            show("measuring alone", per_core(files, [file.language for file in found.values()]))
         if options.only != "core":
-            for name, timing in whole_process(folder, files, options.bca).items():
-                print(f"  {name}, whole process on two cores: {timing}")
+            show("whole process", whole_process(folder, files, options.bca))
+
+
+def show(title, seconds):
+    times = (f"{name} {taken:.2f} ({taken / seconds['faultcast']:.2f}x)" for name, taken in seconds.items())
+    print(f"  {title}, CPU s: {', '.join(times)}")
 
 
 if __name__ == "__main__":

@@ -57,6 +57,7 @@ def test_content_that_a_program_wrote(content, why):
     [
         ("MakesTest.php", "<?php\ntrait MakesTest {}\n", "<?php\nclass MakesTest extends TestCase {}\n"),
         ("ATest.java", "/**\n * @Test\n */\nclass ATest {}\n", "class ATest {\n  @Test void f() {}\n}\n"),
+        ("BTest.java", "class BTest { void run() {} }\n", "class BTest extends Base { void testRun() {} }\n"),
         ("a.go", "package a\nfunc F() {}\n", 'package a\nimport "testing"\nfunc F(t *testing.T) {}\n'),
         ("a.cc", "int f();\n", '#include "gtest/gtest.h"\nTEST(A, B) {}\n'),
     ],

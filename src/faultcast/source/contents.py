@@ -19,18 +19,23 @@ _GENERATED = (
     rb"|^\W*(?:auto-?|automatically )generated (?:by|from|file)\b|a bison parser, made by"
     rb"|^\W*(?:code |a lexical scanner )?generated (?:by|from) (?:re2c|flex|cython|django|the protocol|\S+\.\w)"
 )
-_JVM_TEST = (
-    rb"\n[ \t]*+(?:@(?:Test|ParameterizedTest|RunWith)\b"
-    rb"|(?:public |final )*+class \w+(?: extends | ?: ?)(?:\w*TestCase|\w*(?:Fun|Flat|Word|String)(?:Spec|Suite))\b)"
+# The rest of a line up to a word, where that is in no comment or string.
+_IN_CODE = rb'\n[^\n*/"#]*?'
+_NAMED_TESTS = rb"\A(?>(?s:.*?)\n[\w ]*class \w+Tests?\b)(?s:.*?)\b(?:void|function|fun|func|def) [tT]est"
+_JVM_TEST = _IN_CODE + (
+    rb"(?:@(?:Test|ParameterizedTest|RunWith)\b"
+    rb"|(?<!abstract )class \w+(?: extends | ?: ?)(?:\w*TestCase|\w*(?:Fun|Flat|Word|String)(?:Spec|Suite))\b)"
 )
 # What only a test holds: a word to look for first, and then an expression. A library for writing tests has neither.
 _TEST_SIGNS = {
-    **dict.fromkeys(["java", "kt", "scala", "groovy"], (b"est", _JVM_TEST)),
+    **dict.fromkeys(["java", "kt", "groovy"], (b"Test", _JVM_TEST + b"|" + _NAMED_TESTS)),
     **dict.fromkeys(
-        ["cc", "cpp", "cxx"], (b"TEST", rb'#include [<"](?:gtest|gmock|catch2?|boost/test)/(?s:.*?)\n\w*TEST\w*\(')
+        ["cc", "cpp", "cxx"],
+        (b"TEST", rb'\A(?>(?s:.*?)#include [<"](?:gtest|gmock|catch2?|boost/test)/)(?s:.*?)\n\w*TEST\w*\('),
     ),
-    "cs": (b"[", rb"\n[ \t]*+\[(?:Fact|Theory|Test|TestCase|TestMethod)[\](,]"),
-    "php": (b"TestCase", rb"\n(?:final )?class \w+ extends [\w\\]*TestCase\b"),
+    "scala": (b"class", _JVM_TEST),
+    "cs": (b"[", rb"[\n{][ \t]*+\[(?:Fact|Theory|Test|TestCase|TestMethod)[\](,]"),
+    "php": (b"Test", rb"\n(?:final )?class \w+ extends [\w\\]*TestCase\b|" + _NAMED_TESTS),
     "swift": (b"Test", rb"\n(?:final )?class \w+ ?: ?\w*TestCase\b|\n[ \t]*+@Test\b"),
     # Among the first three functions, since product code may keep one hook for tests.
     "go": (b'"testing"', rb"\A(?:(?>(?s:.*?)\nfunc )){1,3}[^\n]*\w \*?testing\.(?:T|TB|B|F)\b"),

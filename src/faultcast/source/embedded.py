@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 
 from faultcast.source.languages import COMPONENT_ENDINGS, ENDINGS, LANGUAGE_BY_ENDING, NOTEBOOK_ENDING
 from faultcast.source.masking import blanked
+from faultcast.source.results import NO_PARSER
 
 _ONLY_IN_CPP = rb"::(?<=\w::)\w", rb"\n[ \t]*+(?:template\s*<|(?:namespace|class|using|virtual) |public:|private:)"
 _OBJECTIVE_C = rb"\n@(?:interface|protocol)\b"
-_SCRIPT = rb"""<!--(?s:.*?)(?:-->|\Z)|<script\b((?:[^>"']|"[^"]*+"|'[^']*+')*+)(?<!/)>((?s:.*?))(?:</script\s*>|\Z)"""
+_SCRIPT = (
+    rb"""<!--(?s:.*?)(?:-->|\Z)|<script\b((?:[^<>"']|"[^"]*+"|'[^']*+'){0,500}+)(?<!/)>((?s:.*?))(?:</script\s*>|\Z)"""
+)
 _SCRIPT_LANGUAGE = rb"""\b(?:lang|type)\s*=\s*["']?(?:text/|application/)?([\w+]+)"""
 _JSON_STRING = r'"(?:[^"\\\n]++|\\.)*+"(\s*+:)?'
 _FOREIGN_CELL = r"\s*%%(?!time|capture|prun)"
@@ -20,7 +23,7 @@ _MAGIC = r"^([ \t]*+(?:[\w, ]+= *)?)(?:%%?[a-z].*|!(?!=).*|\?.*|[\w.]+\?\??$)"
 class Code(NamedTuple):
     source: bytes
     language: str | None
-    why_unparsed: str = "only lines are counted in this language"
+    why_unparsed: str = NO_PARSER
     markup: bytes = b""
     """The rest of a component, line for line."""
     stored_lines: Sequence[int] = ()

@@ -5,6 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+NO_PARSER = "only lines are counted in this language"
+
 
 class Metrics(NamedTuple):
     """The counts from which every column follows. docs/metrics.md defines them."""

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from faultcast.features.code import Reading, code_at
 from faultcast.git.repository import open_repository
 from faultcast.source.disk import measure_paths
-from faultcast.source.results import FileMetrics, columns
+from faultcast.source.results import NO_PARSER, FileMetrics, columns
 from faultcast.source.selection import Skipped
 from faultcast.support.errors import InputError
 
@@ -88,5 +88,6 @@ def metrics(
     else:
         raise InputError(f"{bare[0]} is a bare repository; measure it by itself")
     parsed = {path: file for path, file in files.items() if file.language}
-    unparsed = [Skipped(path, "language not supported") for path in files if path not in parsed]
+    causes = {path: file.skipped[0].partition(";")[0] for path, file in files.items() if path not in parsed}
+    unparsed = [Skipped(path, "language not supported" if why == NO_PARSER else why) for path, why in causes.items()]
     return Measurement(level, parsed, sorted(skipped + unparsed))

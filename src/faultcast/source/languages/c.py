@@ -2,7 +2,7 @@ import re
 
 from faultcast.source.languages.table import C_LITERALS, Role, Table, replacing
 
-RAW_STRING = rb'R"(?<![^\WuUL8]R")(?P<tag>[^\s()\\"]{0,16})\((?s:.*?)\)(?P=tag)"'
+RAW_STRING = rb'R"(?<![^\WuUL8]R")(?P<tag>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=tag)"|\Z)'
 # As in `API_EXPORT FORCE_INLINE size_t f(`.
 LEADING_MACROS = replacing(
     rb"\n([ \t]*+(?:static |extern |inline |)(?:inline |))(?=[A-Z_])(?:[A-Z_][A-Z\d_]{2,}+ ++){1,4}"
