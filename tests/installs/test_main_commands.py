@@ -16,7 +16,7 @@ from tests.helpers.repositories import RepositoryBuilder
 
 BLACK = Path(__file__).parents[2] / "examples/black.csv"
 FRAGILE = ["m0.py", "m1.py", "m2.py"]
-MODELS = ["auto", "cbus-ann", "tan", "c45", "random-forest", "boosting", "logistic", "dnc"]
+MODELS = ["auto", "cbus-ann", "tan", "c45", "random-forest", "boosting", "logistic:sampler=smote-enn", "dnc"]
 QUICKLY = ["--folds=2", "--repeats=1", "--format=json"]
 
 
