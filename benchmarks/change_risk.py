@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.timing import FAULTCAST, time_command
 from faultcast.evaluation.measures import ranking_measures
 from faultcast.git.repository import open_repository
-from faultcast.history.main_line import read_main_line
+from faultcast.history.log import read_main_line
 
 RESAMPLES = 1000
 

@@ -20,7 +20,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
 from faultcast.git.commits import read_commits
-from faultcast.git.diffs import diff_commits, list_changes_by_name
+from faultcast.git.diffs import diff_texts, list_changes_by_name
 from faultcast.history.fixes.detector import (
     FIX_WORD,
     THRESHOLD,
@@ -111,7 +111,7 @@ def read_sample(repository, labels, unlabelled=UNLABELLED):
         for diff in list_changes_by_name(repository, drawn)
         if len(diff.changes) <= MOST_FILES and any(kind_of(change.path) is Kind.CODE for change in diff.changes)
     ]
-    diffs = list(diff_commits(repository, labelled + others[:unlabelled], hunks=True, max_bytes=2**20))
+    diffs = list(diff_texts(repository, labelled + others[:unlabelled]))
     chosen = np.array([number[diff.commit[:12]] for diff in diffs])
     return Sample([commit.message for commit in commits], merge, is_work, chosen, diffs, labels)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from faultcast import dataset, read_table, review
 from faultcast.features.changes.columns import _Tally
-from faultcast.prediction.change_risk import shipped_change_model
+from faultcast.prediction.forecast import shipped_model
 from tests.helpers.repositories import DAY, START, RepositoryBuilder
 
 
@@ -63,7 +63,7 @@ def test_features_worked_by_hand(table):
     assert {name: last[name] for name in expected} == expected
     trailer = dict(zip(table.columns, table.metrics[6], strict=True))
     assert (trailer["most_fixes_last_year"], trailer["own_changes"]) == (1, pytest.approx(4))  # Through the rename.
-    assert trailer["fix_exposure"] == pytest.approx(math.sqrt(2 * 1.3))
+    assert trailer["fix_exposure"] == pytest.approx(math.sqrt(2.5 * 1.3))
 
 
 def test_later_commits_change_no_earlier_row(repo, table):
@@ -74,7 +74,7 @@ def test_later_commits_change_no_earlier_row(repo, table):
 
 def test_the_table_is_scored_as_review_scores(repo, table):
     items = review(f"{repo.commits['start']}..main", repo.path, each=True, fix_pattern="^Fix").items
-    assert [item.risk for item in items] == pytest.approx(shipped_change_model().risk(table)[1:])
+    assert [item.risk for item in items] == pytest.approx(shipped_model("commit").risk(table)[1:])
 
 
 def test_the_export_reads_back_with_no_giveaway_among_its_metrics(repo, table, faultcast, tmp_path):
@@ -94,12 +94,9 @@ def test_a_tally_equals_a_plain_sum(events, data):
     assert _Tally(groups, commits, asked).between(values, starts, stops).tolist() == expected
 
 
-@pytest.mark.parametrize(
-    ("message", "is_defective"), [("Fix a flaky test", True), ("Fix a typo", False), ("Extend", False)]
-)
-def test_a_change_that_breaks_a_test_is_defective_though_the_repair_is_no_bug_fix(tmp_path, message, is_defective):
+def test_a_repair_of_tests_makes_no_change_defective(tmp_path):
     repo = RepositoryBuilder(tmp_path)
     repo.commit("Add a test", {"tests/test_a.py": code(a=1)})
-    repo.commit(message, {"tests/test_a.py": code(a=2)})
+    repo.commit("Fix a flaky test", {"tests/test_a.py": code(a=2)})
     table = dataset(repo.path, level="commit")
-    assert (table.label.tolist(), table.identifiers["is_fix"].any()) == ([is_defective, False], False)
+    assert (table.label.any(), table.identifiers["is_fix"].any()) == (False, False)

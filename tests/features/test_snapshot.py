@@ -1,36 +1,22 @@
 import numpy as np
 import pytest
 
-from faultcast.features.code import Reading
-from faultcast.features.snapshots.file_history import WIDEST_FIX
-from faultcast.features.snapshots.labels import later_fixes
-from faultcast.features.snapshots.neighbours import group_ratio
-from faultcast.features.snapshots.timeline import read_timeline, snapshot_at
-from faultcast.git.repository import open_repository
-from faultcast.history.fixes.detector import fix_detector
+from faultcast.features.files import group_ratio
+from faultcast.features.labels import Sequel, past_landings
+from faultcast.features.snapshot import LEVELS, Snapshot
+from faultcast.history.history import WIDEST_FIX
+from tests.helpers.histories import project_of, snapshot_of
 from tests.helpers.repositories import RepositoryBuilder
-
-FIXES = fix_detector("^Fix")
 
 
 def module(first=0, second=0, extra=""):
     return f"{extra}def first(x):\n    return x + {first}\n\n\ndef second(x):\n    if x:\n        return {second}\n"
 
 
-def snapshot_of(path, revision="HEAD"):
-    repository = open_repository(path)
-    return snapshot_at(repository, repository.resolve(revision), FIXES, Reading())
-
-
-def timeline_of(path):
-    repository = open_repository(path)
-    return read_timeline(repository, repository.resolve(), FIXES, Reading())
-
-
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     built = RepositoryBuilder(tmp_path_factory.mktemp("snapshot"))
-    built.commit("Start", {"a.py": module(), "b.py": module(7, 7), "c.lua": "puts 1\nputs 2\n"}, day=0)
+    built.commit("Start", {"a.py": module(), "b.py": module(7, 7), "c.lua": "print(1)\nprint(2)\n"}, day=0)
     built.commit("Fix first", {"a.py": module(1)}, day=35)
     built.commit("Tune both", {"a.py": module(1, 1), "b.py": module(7, 8)}, day=310, author="B <b@example.com>")
     built.commit("Fix second", {"a.py": module(1, 2, "import os\nimport re\n")}, day=400)
@@ -72,18 +58,18 @@ def test_each_function_has_its_own_history(built):
 
 
 def test_labels_follow_a_move_and_stop_at_the_horizon(built):
-    then = timeline_of(built.path).snapshot(3)
-    assert later_fixes(then, "file").number.tolist() == [1, 0, 0]
-    assert later_fixes(then, "function").number.tolist() == [1, 0, 0, 0]
-    assert later_fixes(then, "file", days=300).number.tolist() == [0, 1, 0]  # By then the first was reverted.
+    then = Snapshot.of(project_of(built.path), 3)
+    assert Sequel(then).fixes("file").number.tolist() == [1, 0, 0]
+    assert Sequel(then).fixes("function").number.tolist() == [1, 0, 0, 0]
+    assert Sequel(then, 300).fixes("file").number.tolist() == [0, 1, 0]  # By then the first was reverted.
 
 
-@pytest.mark.parametrize("level", ["file", "function"])
+@pytest.mark.parametrize("level", LEVELS)
 def test_later_commits_never_change_an_earlier_snapshot(built, level):
-    timeline = timeline_of(built.path)
-    for landing, commit in enumerate(timeline.record.line.commits):
+    project = project_of(built.path)
+    for landing, commit in enumerate(project.line.commits):
         with_hindsight, at_the_time = (
-            timeline.snapshot(landing).table(level),
+            Snapshot.of(project, landing).table(level),
             snapshot_of(built.path, commit).table(level),
         )
         assert with_hindsight.columns == at_the_time.columns
@@ -105,7 +91,7 @@ def test_a_clock_that_is_far_off_is_never_the_present(tmp_path):
     for version, day in enumerate([0, 100, 3000, 300, 400, 30_000]):
         built.commit("Fix a crash", {"a.py": module(version)}, day=day)
     assert snapshot_of(tmp_path).columns("file")["age_days"].tolist() == [400]
-    assert timeline_of(tmp_path).landings == [1]
+    assert past_landings(project_of(tmp_path)) == [1]
 
 
 def test_a_group_is_judged_by_its_other_rows():

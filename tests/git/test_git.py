@@ -5,7 +5,7 @@ import pytest
 
 from faultcast.git import commits, diffs
 from faultcast.git.commits import dated_first_parents, mapped_authors, read_commits
-from faultcast.git.diffs import diff_commits, list_changes_by_name
+from faultcast.git.diffs import diff_commits, diff_texts, list_changes_by_name
 from faultcast.git.objects import blob_sizes, list_files, read_blobs
 from faultcast.git.process import GitError
 from faultcast.git.repository import find_repository, open_repository
@@ -114,11 +114,30 @@ def test_a_missing_blob_costs_only_its_own_hunks(built):
     assert [(change.path, spans(change)) for change in found[2].changes] == [("a.py", [(2, 0, 3, 1)]), ("big.py", [])]
 
 
-def test_a_large_file_is_listed_without_its_hunks(built):
-    commit = built.commit("Add", {"dump.sql": "row\n" * 100, "small.sql": "row\n"})
-    (diff,) = diff_commits(open_repository(built.path), [commit], hunks=True, max_bytes=399)
-    assert [(change.path, len(change.hunks)) for change in diff.changes] == [("dump.sql", 0), ("small.sql", 1)]
+@pytest.mark.parametrize("attributes", [{}, {".git/info/attributes": "* -diff\n"}])
+def test_only_size_and_content_keep_a_file_from_having_hunks(built, attributes):
+    commit = built.commit("Add", {"dump.sql": "row\n" * 600_000, "logo.png": b"\0\n", "small.sql": "row\n"})
+    built.write(attributes)
+    (diff,) = diff_texts(open_repository(built.path), [commit])
+    assert [len(change.hunks) for change in diff.changes] == [0, 0, 1]
     assert not diff.missing
+
+
+def test_git_is_never_taken_from_the_current_folder(built, monkeypatch):
+    head = built.commit("Start", {"git": "#!/bin/sh\nexit 3\n"})
+    (built.path / "git").chmod(0o755)
+    monkeypatch.chdir(built.path)
+    monkeypatch.setenv("PATH", os.pathsep.join([".", "", os.environ["PATH"]]))
+    assert open_repository(built.path).resolve() == head
+
+
+@pytest.mark.parametrize("script", ["kill -9 $$", "echo 'fatal: Out of memory, malloc failed' >&2; exit 128"])
+def test_git_running_out_of_memory_gets_a_message(built, tmp_path, monkeypatch, faultcast, script):
+    (tmp_path / "git").write_text(f"#!/bin/sh\n{script}\n")
+    (tmp_path / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    run = faultcast("scan", built.path)
+    assert (run.code, "out of memory" in run.err) == (2, True)
 
 
 def test_an_unknown_commit_is_an_error(built):

@@ -60,10 +60,10 @@ def test_a_branch_is_scored_against_its_merge_base(project, clone, faultcast):
     assert (item["files"], item["lines_added"], item["lines_removed"], item["peers"]) == (2, 25, 1, 13)
     assert item["standing"] == 1
     assert "writes 25 lines of product code" in item["reasons"]
-    assert [(f["path"], f["name"], f["line"]) for f in found["functions"]] == [
-        ("parser.py", "parse", 7),
-        ("calm.py", "calm", 2),
-    ]
+    assert [(f["path"], f["name"]) for f in found["functions"]] == [("parser.py", "parse"), ("calm.py", "calm")]
+    assert found["functions"][0]["line"] == found["passages"][0]["start_line"]
+    covered = [(p["path"], n) for p in found["passages"] for n in range(p["start_line"], p["end_line"] + 1)]
+    assert sorted(covered) == [("calm.py", 2), *(("parser.py", n) for n in range(7, 31))]
     assert found["functions"][0]["reasons"] == [
         "24 lines changed",
         "complexity up from 1 to 13",
@@ -239,3 +239,49 @@ def test_a_shallow_clone_that_holds_the_change_is_scored_with_a_caution(clone):
     found = review("HEAD", clone("--branch", "feature", "--depth=2").path)
     assert (found.items[0].lines_added, found.items[0].peers) == (1, 0)
     assert "fetch-depth: 0" in found.cautions[0]
+
+
+def reviewed(repo, files, message="Change"):
+    repo.git("switch", "--detach", "origin/feature")
+    repo.commit(message, files, day=30)
+    return review("HEAD", repo.path)
+
+
+def test_risk_follows_the_product_code_alone(clone):
+    repo, tests = clone(), {"tests/test_parser.py": "".join(f"assert parse({n}) == {n}\n" for n in range(160))}
+    unchecked = {"parser.py": parser(6)}
+    alone, tested, only_tests = (reviewed(repo, files) for files in (unchecked, unchecked | tests, tests))
+    assert alone.risk == pytest.approx(tested.risk)
+    assert alone.risk > 2 * only_tests.risk
+    assert only_tests.items[0].standing < 0.5
+    (deletion,) = alone.passages
+    assert (deletion.name, deletion.start_line, deletion.is_written) == ("parse", 6, False)
+    assert "removes 24 lines that checked or raised" in deletion.reasons
+
+
+def test_moving_a_statement_out_of_its_condition_is_a_change(clone):
+    moved = parser(6, 12).replace("        raise ValueError(11)", "        pass\n        raise ValueError(11)")
+    repo = clone()
+    repo.commit("Prepare", {"parser.py": moved})
+    repo.commit("Tidy", {"parser.py": moved.replace("        raise ValueError(11)", "    raise ValueError(11)")})
+    assert [(each.name, each.start_line) for each in review("HEAD", repo.path).passages] == [("parse", 31)]
+
+
+@pytest.mark.parametrize("where", [".gitattributes", ".git/info/attributes"])
+def test_no_attribute_hides_lines(clone, where):
+    repo = clone()
+    repo.write({where: "*.py -diff\n"})
+    repo.commit("Hide")
+    repo.write({"parser.py": parser(6, 3)})
+    repo.git("add", "--all")
+    assert review(repo=repo.path, staged=True).items[0].lines_added == 6
+    repo.commit("Check")
+    assert review("HEAD", repo.path).items[0].lines_added == 6
+
+
+def test_the_gate_on_standing(project, faultcast):
+    codes = [
+        faultcast("review", each, "--repo", project.path, "--fail-standing=90%").code
+        for each in (project.large, project.docs)
+    ]
+    assert codes == [1, 0]

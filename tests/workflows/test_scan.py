@@ -11,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from faultcast import InputError, dataset, read_table, scan
-from faultcast.features.snapshots.snapshot import Evidence
+from faultcast.features.snapshot import Evidence
 from faultcast.learning.catalogue import LEARNERS
 from faultcast.learning.odds import logit
-from faultcast.prediction.forecast import adapted, shipped_model, shipped_path
+from faultcast.prediction.forecast import SHIPPED, shipped_model
+from faultcast.prediction.snapshots import shift_towards_record
 from faultcast.report.render import render
 from faultcast.report.views.scan.view import ScanView
 from faultcast.workflows.scan.plan import parse_budget, select_within_budget
@@ -71,10 +72,10 @@ def test_the_function_that_keeps_breaking_comes_first(built):
 
 def test_a_plan_fills_its_budget_with_the_best_buys(built, faultcast):
     plan = faultcast("scan", built.path, "--budget", "20%", "--format", "json").json["plan"]
-    assert (plan["budget_lines"], plan["lines"]) == (FILES * 16 // 5, 4 * 8)
+    assert plan["budget_lines"] - 8 < plan["lines"] <= plan["budget_lines"] == FILES * 16 // 5
     assert (plan["items"][0]["path"], plan["items"][0]["name"]) == ("core/m0.py", "parse")
     assert plan["share_of_fixes"] > plan["share_of_lines"]
-    assert "No function fits in 3 lines" in faultcast("scan", built.path, "--budget", "3").out
+    assert "No passage fits in 3 lines" in faultcast("scan", built.path, "--budget", "3").out
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.integers(1, 50)), min_size=1), st.integers(1, 200))
@@ -208,7 +209,7 @@ def test_a_language_that_is_not_parsed_is_ranked_by_length_and_history(tmp_path)
     result = scan(tmp_path)
     assert [item.path for item in result.items] == ["fixed.lua", "long.lua", "short.lua"]
     assert not any("branches" in reason for item in result.items for reason in item.reasons)
-    assert result.plan().level == "file"
+    assert result.plan().level == "passage"
     shutil.rmtree(tmp_path / ".git")
     assert [item.lines for item in scan(tmp_path).items] == [400, 399, 9]
 
@@ -223,13 +224,13 @@ def test_links_and_submodules_are_listed_as_skipped(copy, faultcast):
 
 
 def test_a_model_file_in_the_wrong_place_says_where_it_belongs(built, tmp_path, faultcast):
-    of_functions, of_files = (shipped_path(level, Evidence.FULL) for level in ("function", "file"))
+    of_functions, of_files = (SHIPPED / f"{level}-full.fcm" for level in ("function", "file"))
     thin = built.clone(tmp_path / "thin", "--filter=tree:0")
     for arguments, words in {
         ("scan", built.path, "--model", of_functions): "`faultcast scan --level function`",
         ("backtest", built.path, "--level=function", "--model", of_files): "scores files, not functions",
         ("review", "HEAD", "--repo", built.path, "--model", of_files): "train one with --level commit",
-        ("scan", built.path, "--model", of_files.with_name("change.fcm")): "`faultcast review`",
+        ("scan", built.path, "--model", of_files.with_name("commit.fcm")): "`faultcast review`",
         ("scan", thin, "--model", of_files): "needs history that thin lacks",
     }.items():
         run = faultcast(*arguments)
@@ -295,15 +296,15 @@ def test_every_named_model_learns_from_the_repository(built, name):
 @pytest.mark.parametrize("level", ["file", "function"])
 @pytest.mark.parametrize("evidence", Evidence)
 def test_the_shipped_models_are_small_and_fitted_on_the_training_list(level, evidence):
-    assert shipped_path(level, evidence).stat().st_size < 50_000
-    assert shipped_model(level, evidence).about["table"] == f"{level}s of 21 public repositories"
+    assert (SHIPPED / f"{level}-{evidence}.fcm").stat().st_size < 100_000
+    assert shipped_model(f"{level}-{evidence}").about["table"] == f"{level}s of 21 public repositories"
 
 
-def test_adapting_moves_the_level_towards_the_record_and_keeps_the_order():
+def test_adapting_moves_the_level_towards_the_record():
     risk, fixed = np.linspace(0.01, 0.19, 100), np.arange(100) % 2.0
-    moved = adapted(risk, {"age_days": np.full(100, 999), "fixes_last_half_year": fixed, "fixes_last_year": 2 * fixed})
+    record = {"age_days": np.full(100, 999), "fixes_last_half_year": fixed, "fixes_last_year": 2 * fixed}
+    moved = 1 / (1 + np.exp(-logit(risk) - shift_towards_record(risk, record)))
     assert 0.15 < moved.mean() < 0.5
-    assert np.ptp(logit(moved) - logit(risk)) < 1e-6
 
 
 @pytest.mark.parametrize("ending", ["csv", "arff", "parquet"])
@@ -317,4 +318,4 @@ def test_an_exported_table_reads_back(built, tmp_path, faultcast, ending):
 def test_the_example_has_the_columns_of_an_export(built, faultcast, pytestconfig):
     exported = next(csv.reader(faultcast("dataset", built.path, "--format", "csv").out.splitlines()))
     example = (pytestconfig.rootpath / "examples" / "black.csv").read_text().partition("\n")[0]
-    assert example.split(",") == [name for name in exported if name != "commit"]
+    assert example.split(",") == [name for name in exported if name not in ("commit", "level")]

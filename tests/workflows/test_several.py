@@ -15,7 +15,7 @@ from distributed import Client
 from faultcast import InputError, evaluate, scan
 from faultcast.evaluation import grid
 from faultcast.support import cluster
-from faultcast.workflows import scan as scanning
+from faultcast.workflows.scan import workflow as scanning
 from faultcast.workflows.scan.several import distinct_names
 from tests.helpers.repositories import RepositoryBuilder
 from tests.helpers.tables import modules
@@ -95,7 +95,7 @@ def test_folders_of_one_name_are_told_apart():
 def test_a_cluster_scans_as_local_cores_do_even_if_a_worker_dies(repos, scheduler, tmp_path, monkeypatch):
     expected = scan(repos, jobs=1).items
     assert scan(repos[0], scheduler=scheduler).items == scan(repos[0]).items
-    monkeypatch.setattr(scanning, "_scan_one", fatal_once(scanning._scan_one, tmp_path / "killed"))
+    monkeypatch.setattr(scanning, "_scanned", fatal_once(scanning._scanned, tmp_path / "killed"))
     assert scan(repos, scheduler=scheduler).items == expected
     assert (tmp_path / "killed").exists()
 

@@ -13,6 +13,8 @@ FixPattern = Annotated[
 BugIds = Annotated[
     Path | None, Parameter(help="A tracker's CSV export of bugs. A commit that names one of their ids is a fix.")
 ]
+Fixes = Annotated[list[str] | None, Parameter(help="The hash of a commit that is a bug fix. May be repeated.")]
+NotFixes = Annotated[list[str] | None, Parameter(help="The hash of a commit that is no bug fix. May be repeated.")]
 Include = Annotated[
     list[str] | None,
     Parameter(help="Take just the files that match this .gitignore pattern, even tests. May be repeated."),

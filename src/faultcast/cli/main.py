@@ -13,7 +13,8 @@ from faultcast.support.keywords import naming_flags
 from faultcast.support.progress import showing_progress
 
 COMMANDS = {
-    "scan": "Rank a repository's files or functions by where the next bugs will be.",
+    "scan": "Rank a repository's files, functions or passages by where the next bugs will be.",
+    "why": "Show why a file is risky: its passages, and each bug fix with the evidence that it is one.",
     "backtest": "Test the rankings on a repository's own past.",
     "review": "Score a branch, a range of commits or the staged change.",
     "origins": "Name the commits that introduced the bugs that fixes removed.",

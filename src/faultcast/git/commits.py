@@ -37,9 +37,13 @@ def read_commits(repository: Repository, revisions: Iterable[str], *options: str
                 yield _commit(*(field.decode(errors="replace") for field in fields[start : start + width]))
 
 
-def dated_first_parents(repository: Repository, commit: str) -> tuple[list[str], list[int]]:
+def dated_first_parents(repository: Repository, commit: str, most: int = -1) -> tuple[list[str], list[int]]:
     """List the hashes and commit times of the main line that ends at `commit`, oldest first."""
-    fields = repository.run("rev-list", "--first-parent", "--timestamp", commit, "--").decode().split()
+    fields = (
+        repository.run("rev-list", "--first-parent", "--timestamp", f"--max-count={most}", commit, "--")
+        .decode()
+        .split()
+    )
     return fields[::-2], [_time(text) for text in fields[-2::-2]]
 
 

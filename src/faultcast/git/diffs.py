@@ -1,14 +1,14 @@
 """What commits changed: which files, and which of their lines."""
 
 import codecs
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from faultcast.git.objects import blob_sizes
-from faultcast.git.process import GitError
+from faultcast.git.process import LARGEST_TEXT, GitError
 from faultcast.git.repository import Repository, as_lines, path_text
 
 FILE_OPTIONS = ("-r", "--raw", "--no-abbrev", "-l1000", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
@@ -19,8 +19,9 @@ MOST_EXCLUDED_FILES = 50  # A command line is only so long.
 NO_INDEX = {"GIT_INDEX_FILE": "no-index"}  # Or today's .gitattributes would decide which old files were binary.
 
 # Lines of content start with "+", "-" or "\", and git quotes odd paths, so neither can pass for one of these.
-_COMMIT = re.compile(rb"\n([0-9a-f]{40,64})(?=\n)")
+_COMMIT = re.compile(rb"\n([0-9a-f]{40,64})(?=\n|\Z)")
 _FILE = re.compile(r"\n:\d+ \d+ (\w+) (\w+) ([A-Z])\d*\t(?:([^\t\n]+)\t)?([^\t\n]+)")
+_MERGED_FILE = re.compile(r"\n::+(?:\d{6} )+([0-9a-f ]+) [A-Z]+\t([^\t\n]+)")
 _BLOBS = re.compile(rb"\nindex (\w+\.\.\w+)")
 _HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@[^\n]*")
 
@@ -43,16 +44,44 @@ class Hunk(NamedTuple):
         return [line[1:] for line in self.body.split(b"\n") if line.startswith(b"+")]
 
 
+class Patch(Sequence[Hunk]):
+    """One file's hunks. Most are only ever read in bulk, as `text`, so they are parsed on first use."""
+
+    def __init__(self, text: bytes = b"") -> None:
+        self.text = text
+        """From the line break before the first header."""
+
+    @cached_property
+    def _hunks(self) -> list[Hunk]:
+        fields = _HUNK.split(self.text)
+        return [
+            Hunk(int(fields[at]), int(fields[at + 1] or 1), int(fields[at + 2]), int(fields[at + 3] or 1), body)
+            for at, body in zip(range(1, len(fields), 5), fields[5::5], strict=True)
+        ]
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._hunks[place]
+
+    def __iter__(self) -> Iterator[Hunk]:
+        return iter(self._hunks)
+
+    def __len__(self) -> int:
+        return len(self._hunks)
+
+    def __bool__(self) -> bool:
+        return bool(self.text)
+
+
 class FileChange(NamedTuple):
     status: str
-    """A added, D deleted, M modified, R renamed, T changed in type."""
+    """A added, D deleted, M modified, R renamed, T changed in type, G written by a merge."""
     old_path: str
     path: str
     """The same as `old_path` unless the file was renamed."""
     old_blob: str
     blob: str
     """A side that does not exist has a hash of zeros."""
-    hunks: tuple[Hunk, ...] = ()
+    hunks: Patch = Patch()
 
 
 class Diff(NamedTuple):
@@ -70,26 +99,22 @@ def diff_commits(
     pathspecs: Sequence[str] = (),
     ignore_whitespace: bool = False,
     overrides: Sequence[str] = (),
-    max_bytes: float = math.inf,
 ) -> Iterator[Diff]:
     """Yield one diff for each of `commits`, in order.
 
     Each is a full hash, compared with its parent (a merge gives no changes), or "HASH BASE" to compare with BASE.
     Hunks treat every file as text, so ask for them with `pathspecs` such as `*.py`.
-    `overrides` are options of git's that come after the usual ones. A file above `max_bytes` is listed by name alone.
+    `overrides` are options of git's that come after the usual ones.
     """
     options = [SIMILAR_RENAMES, *(HUNK_OPTIONS if hunks else ()), *(["-w"] if hunks and ignore_whitespace else [])]
     options += overrides
-    if max_bytes < math.inf:
-        yield from _diff_around_gaps(repository, commits, options, pathspecs, max_bytes)
-        return
     done = 0
     try:
         for diff in _diff_tree(repository, commits, options, pathspecs):
             done += 1
             yield diff
     except GitError:  # Git dies at the first blob that it cannot read.
-        yield from _diff_around_gaps(repository, commits[done:], options, pathspecs, max_bytes)
+        yield from _diff_around_gaps(repository, commits[done:], options, pathspecs)
 
 
 def list_changes_by_name(repository: Repository, commits: Sequence[str]) -> Iterator[Diff]:
@@ -97,16 +122,48 @@ def list_changes_by_name(repository: Repository, commits: Sequence[str]) -> Iter
     return _diff_tree(repository, commits, [EXACT_RENAMES], ())
 
 
+def diff_texts(repository: Repository, commits: Sequence[str]) -> Iterator[Diff]:
+    """Like `diff_commits`, with the hunks of every file that is text by its content, whatever attributes say."""
+    if (repository.common_folder / "info" / "attributes").exists():  # No option turns this file off.
+        return map(without_binaries, diff_commits(repository, commits, hunks=True))
+    return diff_commits(repository, commits, hunks=True, overrides=["--no-text"])
+
+
+def without_binaries(diff: Diff) -> Diff:
+    """Drop the hunks that git would not have given, had it not been told that every file is text."""
+    return diff._replace(
+        changes=[
+            change._replace(hunks=Patch()) if b"\0" in (text := change.hunks.text) or text[LARGEST_TEXT:] else change
+            for change in diff.changes
+        ]
+    )
+
+
+def list_versions(repository: Repository, commits: Sequence[str]) -> Iterator[Diff]:
+    """Every version of a file that these commits made. No content is read, and no rename is looked for.
+
+    A merge lists the files that it left unlike those of all its parents.
+    """
+    return _diff_tree(repository, commits, ["--no-renames", "-c"], ())
+
+
 def parse_changes(output: bytes) -> list[FileChange]:
     """Read what any of git's diff commands prints for one comparison, given `FILE_OPTIONS` and `HUNK_OPTIONS`."""
     listing, *patches = (b"\n" + output).split(b"\ndiff --git ")
-    hunks = {blobs[1].decode(): _hunks(patch) for patch in patches if (blobs := _BLOBS.search(patch))}
-    return [
-        FileChange(
-            status, unquoted_path(old or new), unquoted_path(new), old_blob, blob, hunks.get(f"{old_blob}..{blob}", ())
-        )
-        for old_blob, blob, status, old, new in _FILE.findall(path_text(listing))
-    ]
+    hunks = {blobs[1].decode(): _patch(patch) for patch in patches if (blobs := _BLOBS.search(patch))}
+    text, none = path_text(listing), Patch()
+    if "\n::" in text:
+        return [_merged(unquoted_path(path), *blobs.split()) for blobs, path in _MERGED_FILE.findall(text)]
+    changes = []
+    for old_blob, blob, status, old, new in _FILE.findall(text):
+        path, patch = unquoted_path(new), hunks.get(f"{old_blob}..{blob}", none) if hunks else none
+        changes.append(FileChange(status, unquoted_path(old) if old else path, path, old_blob, blob, patch))
+    return changes
+
+
+def _merged(path: str, *blobs: str) -> FileChange:
+    """Its old version is that of the first parent that has one."""
+    return FileChange("G", path, path, next((blob for blob in blobs[:-1] if blob.strip("0")), blobs[0]), blobs[-1])
 
 
 def _diff_tree(
@@ -118,7 +175,7 @@ def _diff_tree(
     commit, parts, count = "", list[bytes](), 0
     with repository.stream(*arguments, stdin=as_lines(commits), variables=NO_INDEX) as output:
         for block in _whole_lines(output):
-            rest, *pieces = _COMMIT.split(b"\n" + block)
+            rest, *pieces = _COMMIT.split(b"\n" + block.removesuffix(b"\n"))
             parts.append(rest)
             for next_commit, text in zip(pieces[::2], pieces[1::2], strict=True):
                 if commit:
@@ -130,13 +187,12 @@ def _diff_tree(
 
 
 def _diff_around_gaps(
-    repository: Repository, commits: Sequence[str], options: Sequence[str], pathspecs: Sequence[str], max_bytes: float
+    repository: Repository, commits: Sequence[str], options: Sequence[str], pathspecs: Sequence[str]
 ) -> Iterator[Diff]:
-    """Diff the files whose content is there and small enough, and list the others by name."""
+    """Diff the files whose content is there, and list the others by name."""
     listed = list(_diff_tree(repository, commits, [EXACT_RENAMES], pathspecs))
     needed = [[blob for change in diff.changes for blob in _blobs(change)] for diff in listed]
-    present = blob_sizes(repository, chain.from_iterable(needed))
-    readable = {blob for blob, size in present.items() if size <= max_bytes}
+    readable = set(blob_sizes(repository, chain.from_iterable(needed)))
     gaps = [[blob for blob in blobs if blob not in readable] for blobs in needed]
     whole = _diff_tree(repository, [c for c, gap in zip(commits, gaps, strict=True) if not gap], options, pathspecs)
     for commit, diff, gap in zip(commits, listed, gaps, strict=True):
@@ -149,7 +205,7 @@ def _diff_around_gaps(
             excluded = {f":(exclude,literal){path}" for change in lacking for path in (change.old_path, change.path)}
             (rest,) = _diff_tree(repository, [commit], options, [*pathspecs, *excluded])
             changes = sorted(rest.changes + lacking, key=lambda change: change.path)
-        yield Diff(diff.commit, changes, tuple(blob for blob in gap if blob not in present))
+        yield Diff(diff.commit, changes, tuple(gap))
 
 
 def _blobs(change: FileChange) -> list[str]:
@@ -160,12 +216,20 @@ def _whole_lines(output: IO[bytes]) -> Iterable[bytes]:
     return iter(lambda: output.read(BLOCK_BYTES) + output.readline(), b"")
 
 
-def _hunks(patch: bytes) -> tuple[Hunk, ...]:
-    fields = _HUNK.split(patch)
-    return tuple(
-        Hunk(int(fields[at]), int(fields[at + 1] or 1), int(fields[at + 2]), int(fields[at + 3] or 1), fields[at + 4])
-        for at in range(1, len(fields), 5)
-    )
+def _patch(output: bytes) -> Patch:
+    start = output.find(b"\n@@ ")
+    text = output[start:].rstrip(b"\n") if start >= 0 else b""
+    is_one_line = text.startswith((b"\n@@ -1 +1 @@", b"\n@@ -0,0 +1 @@", b"\n@@ -1 +0,0 @@"))
+    if is_one_line and text.count(b"\n\\") == text.count(b"\n") // 2 and b"\r" in text:
+        return _split_at_returns(Patch(text)[0])
+    return Patch(text)
+
+
+def _split_at_returns(whole: Hunk) -> Patch:
+    """Git takes a file whose lines end in carriage returns alone for one line."""
+    old, new = (b"".join(side).splitlines() for side in (whole.removed, whole.added))
+    header = b"\n@@ -%d,%d +%d,%d @@" % (bool(old), len(old), bool(new), len(new))
+    return Patch(b"".join([header, *(b"\n-" + line for line in old), *(b"\n+" + line for line in new)]))
 
 
 def unquoted_path(quoted: str) -> str:

@@ -17,6 +17,6 @@ def explaining_gaps(repository: Repository) -> Iterator[None]:
     try:
         yield
     except GitError as error:
-        if repository.is_partial and "promisor" in str(error):
+        if repository.is_partial:  # What git says of an object that it may not fetch differs between versions.
             raise lacking_content(repository) from error
         raise

@@ -1,9 +1,13 @@
 """The files of a commit, and their content."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from faultcast.git.repository import Repository, as_lines, path_text
+
+IGNORE_FILE = ".git-blame-ignore-revs"
+FULL_HASH = 40
 
 
 class TreeFile(NamedTuple):
@@ -52,10 +56,18 @@ def read_blobs(repository: Repository, blobs: Iterable[str]) -> Iterator[tuple[s
                     yield header[0].decode(), content
 
 
+def ignored_commits(repository: Repository, tree: Mapping[str, str]) -> list[str]:
+    """The hashes in the .git-blame-ignore-revs of a tree, which holds the blob at each path."""
+    listings = read_blobs(repository, [tree[IGNORE_FILE]] if IGNORE_FILE in tree else [])
+    texts = (re.sub("#.*", "", text.decode(errors="replace").lower()) for _, text in listings)
+    full_hash = rf"(?m)^\W*([0-9a-f]{{{len(tree.get(IGNORE_FILE, ''))}}})\b"
+    return sorted({found for text in texts for found in re.findall(full_hash, text)})
+
+
 def _safe_to_ask_for(repository: Repository, blobs: Iterable[str]) -> list[str]:
     """In a partial clone `cat-file` dies at a blob that it may not download, so those are left out first."""
     wanted = list(dict.fromkeys(blobs))
-    if not wanted or not repository.is_partial:
+    if not wanted or not repository.is_partial or len(wanted[0]) < FULL_HASH:  # It never asks for a shortened one.
         return wanted
     options = ("--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
     present = set(repository.run("rev-list", *options, stdin=as_lines(wanted)).decode().split())

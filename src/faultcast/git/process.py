@@ -1,19 +1,23 @@
 """Starting git so that no setting, of the user or of the repository, runs a program or downloads anything."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
 from typing import IO
 
 from faultcast.support.errors import InputError
 
+LARGEST_TEXT = 2_000_000
+"""Diffs take a larger file for binary."""
 PINNED_OPTIONS = (
     "--no-pager", "--no-replace-objects", "--no-optional-locks",
     "-c", "core.fsmonitor=", "-c", f"core.attributesFile={os.devnull}", "-c", "core.quotePath=true",
-    "-c", "advice.graftFileDeprecated=false", "-c", "core.bigFileThreshold=512m",
+    "-c", "advice.graftFileDeprecated=false", "-c", f"core.bigFileThreshold={LARGEST_TEXT}",
 )  # fmt: skip
 PINNED_VARIABLES = {
     "GIT_NO_LAZY_FETCH": "1",
@@ -25,6 +29,7 @@ PINNED_VARIABLES = {
 }
 # A hook inherits variables that point git at another repository. Only these, which locate git and its settings, stay.
 KEPT_VARIABLES = ("GIT_CONFIG", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM")
+KILLED = -9
 
 
 class GitError(InputError):
@@ -41,23 +46,20 @@ def stream_git(
 ) -> Iterator[IO[bytes]]:
     """Give the output of a plumbing command as it comes. Leaving the block early ends git; its failure raises."""
     with _holding(stdin) as given, TemporaryFile() as errors:  # Files, unlike pipes, cannot fill up and block.
-        try:
-            process = subprocess.Popen(
-                ["git", "-C", str(folder), *PINNED_OPTIONS, *arguments],
-                stdin=given,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                env=_environment() | dict(variables or {}),
-            )
-        except FileNotFoundError as error:
-            raise MissingGitError("git is not installed, or not on PATH; see https://git-scm.com/downloads") from error
+        process = subprocess.Popen(
+            [_program(tuple(os.get_exec_path())), "-C", str(folder), *PINNED_OPTIONS, *arguments],
+            stdin=given,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            env=_environment() | dict(variables or {}),
+        )
         assert process.stdout is not None
         with process:
             try:
                 yield process.stdout
                 if not process.stdout.read(1) and process.wait():
                     errors.seek(0)
-                    raise GitError(f"git: {' '.join(errors.read().decode(errors='replace').split()) or 'failed'}")
+                    raise _failure(process.returncode, " ".join(errors.read().decode(errors="replace").split()))
             finally:
                 process.kill()
 
@@ -68,6 +70,23 @@ def run_git(
     """Return the whole output of a plumbing command."""
     with stream_git(folder, arguments, stdin=stdin, variables=variables) as output:
         return output.read()
+
+
+@cache
+def _program(search_path: tuple[str, ...]) -> str:
+    """Never one in the current folder, where Windows would look first: it may be the scanned repository's own."""
+    for folder in filter(Path.is_absolute, map(Path, search_path)):
+        program = folder / ("git.exe" if os.name == "nt" else "git")
+        if os.access(program, os.X_OK) and program.is_file():
+            return str(program)
+    raise MissingGitError("git is not installed, or not on PATH; see https://git-scm.com/downloads")
+
+
+def _failure(code: int, message: str) -> Exception:
+    """The kernel kills a process without a word when memory runs out."""
+    if code == KILLED or re.search("out of memory|cannot allocate memory|mmap failed", message, re.IGNORECASE):
+        return MemoryError()
+    return GitError(f"git: {message or 'failed'}")
 
 
 @contextmanager

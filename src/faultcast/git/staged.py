@@ -1,25 +1,24 @@
 """The change that is about to be committed."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
-from faultcast.git.diffs import FILE_OPTIONS, HUNK_OPTIONS, SIMILAR_RENAMES, Diff, parse_changes
+from faultcast.git.diffs import FILE_OPTIONS, HUNK_OPTIONS, SIMILAR_RENAMES, Diff, parse_changes, without_binaries
 from faultcast.git.process import GitError
 from faultcast.git.repository import Repository
 from faultcast.support.errors import InputError
 
 
-def staged_diff(repository: Repository, head: str | None, options: Sequence[str] = ()) -> Diff:
-    """Compare the index with `head`, ignoring whitespace. No file of the work tree is read."""
+def staged_diff(repository: Repository, head: str | None) -> Diff:
+    """Compare the index with `head`. No file of the work tree is read."""
     if repository.work_tree is None:
         raise InputError(f"{repository.name} has no work tree here, so nothing can be staged")
     base = head or repository.run("hash-object", "-t", "tree", "--stdin").decode().strip()
-    settings = ("--cached", "--ita-invisible-in-index", *FILE_OPTIONS, SIMILAR_RENAMES, *HUNK_OPTIONS, "-w", *options)
+    settings = ("--cached", "--ita-invisible-in-index", *FILE_OPTIONS, SIMILAR_RENAMES, *HUNK_OPTIONS)
     changes = parse_changes(repository.run("diff-index", *settings, base, "--", variables=_hook_index(repository)))
     if conflicts := [change.path for change in changes if change.status == "U"]:
         raise InputError(f"{conflicts[0]} has a merge conflict; resolve it and `git add` it first")
-    return Diff("", changes)
+    return without_binaries(Diff("", changes))
 
 
 def next_author(repository: Repository) -> str | None:

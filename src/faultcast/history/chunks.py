@@ -1,21 +1,23 @@
-"""Caching facts about stretches of the main line, so that a run reads only the landings that are new."""
+"""Reading facts about commits in chunks: from the cache where possible, and the rest on several cores."""
 
 import hashlib
 import struct
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, groupby, pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from faultcast.git.objects import blob_sizes
 from faultcast.git.repository import Repository, path_text
-from faultcast.history.main_line import MainLine
 from faultcast.support.arrays import Ints
 from faultcast.support.cache import Cache
+from faultcast.support.parallel import run_tasks
+from faultcast.support.progress import tracked
 
-LONGEST_RUN = 24
-"""How many stretches are read at once. That bounds the memory, and an interrupted scan keeps what it has read."""
+Subject = TypeVar("Subject")
+
+BATCHES = 8
 
 
 class Chunk(NamedTuple):
@@ -25,41 +27,48 @@ class Chunk(NamedTuple):
     """Blobs that the clone lacked. The chunk is out of date once one of them arrives."""
 
 
-def aligned_stretches(start: int, stop: int, sizes: Sequence[int]) -> list[range]:
-    """Cover the landings with stretches of falling `sizes` that begin at multiples, and so recur in later runs."""
-    stretches = []
-    start -= start % sizes[0]
-    for size in sizes:
-        while start + size <= stop:
-            stretches.append(range(start, start + size))
-            start += size
-    return stretches
+class Store:
+    """The chunks of one kind, about one repository. Each is fetched at most once."""
+
+    def __init__(self, repository: Repository, name: str, variant: str, *, cache: bool, jobs: int | None) -> None:
+        clone = [variant, *sorted(repository.shallow_commits), repository.is_partial and repository.common_folder]
+        self._salt = hashlib.sha256(ascii(clone).encode()).hexdigest()[:16]
+        self._repository, self._cache, self._jobs = repository, Cache(name, enabled=cache), jobs
+        self._known: dict[str, Chunk] = {}
+
+    def chunks(
+        self,
+        subjects: Mapping[str, Subject],
+        read: Callable[[list[Subject]], list[Chunk]],
+        batched: Callable[[list[Subject]], list[list[Subject]]],
+        description: str,
+    ) -> list[Chunk]:
+        """Give a chunk for each key. The subjects of those that are not stored are `batched`, and each batch `read`.
+
+        A key holds a commit's hash, which stands for its whole ancestry, so no rewritten history meets a stale chunk.
+        """
+        self._fetch([key for key in subjects if key not in self._known])
+        lacking = [key for key in subjects if key not in self._known]
+        batches, keys = batched([subjects[key] for key in lacking]), iter(lacking)
+        done = run_tasks(read, batches, jobs=self._jobs if batches[2:] else 1)
+        for chunks in tracked(done, description, len(batches)):  # An interrupted run keeps what it has read.
+            fresh = {next(keys): chunk for chunk in chunks}
+            self._cache.put({key + self._salt: _packed(chunk) for key, chunk in fresh.items()})
+            self._known |= fresh
+        return [self._known[key] for key in subjects]
+
+    def _fetch(self, keys: list[str]) -> None:
+        stored = self._cache.get(key + self._salt for key in keys) if keys else {}
+        chunks = {key.removesuffix(self._salt): _unpacked(value) for key, value in stored.items()}
+        arrived = set(blob_sizes(self._repository, (blob for chunk in chunks.values() for blob in chunk.missing)))
+        arrived |= {blob[:16] for blob in arrived}
+        self._known |= {key: chunk for key, chunk in chunks.items() if arrived.isdisjoint(chunk.missing)}
 
 
-def cached_chunks(
-    repository: Repository,
-    line: MainLine,
-    stretches: Sequence[range],
-    read: Callable[[list[range]], Iterable[Chunk]],
-    store: Cache,
-    variant: str = "",
-    longest_run: int | None = None,
-) -> list[Chunk]:
-    """Give a chunk for each stretch. `read` is called with unbroken runs of the stretches that `store` lacks."""
-    # A commit's hash stands for its whole ancestry, so a rewritten history never meets a stale chunk.
-    clone = [variant, *sorted(repository.shallow_commits), repository.is_partial and repository.common_folder]
-    salt = hashlib.sha256(ascii(clone).encode()).hexdigest()[:16]
-    keys = {stretch: f"{line.commits[stretch[-1]]}-{len(stretch)}-{salt}" for stretch in stretches}
-    chunks = {key: _unpacked(stored) for key, stored in store.get(keys.values()).items()}
-    arrived = blob_sizes(repository, (blob for chunk in chunks.values() for blob in chunk.missing)).keys()
-    chunks = {key: chunk for key, chunk in chunks.items() if arrived.isdisjoint(chunk.missing)}
-    groups = [list(group) for is_stored, group in groupby(stretches, lambda s: keys[s] in chunks) if not is_stored]
-    step = longest_run or LONGEST_RUN
-    for run in (group[at : at + step] for group in groups for at in range(0, len(group), step)):
-        fresh = dict(zip(map(keys.__getitem__, run), read(run), strict=True))
-        store.put({key: _packed(chunk) for key, chunk in fresh.items()})
-        chunks |= fresh
-    return list(map(chunks.__getitem__, keys.values()))
+def in_batches(fewest: int, most: int, subjects: list[Subject]) -> list[list[Subject]]:
+    """Enough of them to keep several cores busy to the end."""
+    size = min(max(-(-len(subjects) // BATCHES), fewest), most)
+    return [subjects[start : start + size] for start in range(0, len(subjects), size)]
 
 
 class Names(dict[str, int]):
@@ -71,7 +80,11 @@ class Names(dict[str, int]):
 
     def merge(self, packed_names: bytes) -> Ints:
         """Take in a chunk's names, and give the number that each has here."""
-        return np.array([self[name] for name in _split(packed_names)], dtype=np.int32)
+        return np.array(list(map(self.__getitem__, _split(packed_names))), dtype=np.int32)
+
+    def find(self, names: Iterable[str]) -> Ints:
+        """-1 for a name that is not here."""
+        return np.array([self.get(name, -1) for name in names], dtype=np.int64)
 
 
 def packed_names(names: Iterable[str]) -> bytes:
@@ -88,12 +101,6 @@ def _packed(chunk: Chunk) -> bytes:
 
 
 def _unpacked(stored: bytes) -> Chunk:
-    missing, *parts = _parts(stored)
-    return Chunk(parts, _split(missing))
-
-
-def _parts(stored: bytes) -> Iterator[bytes]:
-    lengths = struct.Struct(f"<x{stored[0]}Q")
-    return (
-        stored[start:stop] for start, stop in pairwise(accumulate(lengths.unpack_from(stored), initial=lengths.size))
-    )
+    edges = accumulate(struct.unpack_from(f"<x{stored[0]}Q", stored), initial=1 + 8 * stored[0])
+    missing, *parts = [stored[start:stop] for start, stop in pairwise(edges)]
+    return Chunk(parts, _split(missing) if missing else ())

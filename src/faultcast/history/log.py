@@ -1,39 +1,48 @@
-"""Reading every commit, in the order in which it landed, with the names of the files that it changed."""
+"""Every commit, in the order in which it reached the main line, with the versions of files that it made.
+
+The main line is the chain of first parents. Each commit on it is a *landing*, which brings in all that it merges.
+"""
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from faultcast.git.commits import Commit, read_commits
-from faultcast.git.diffs import Diff, diff_commits, list_changes_by_name
+from faultcast.git.commits import Commit, dated_first_parents, read_commits
+from faultcast.git.diffs import Diff, list_versions
 from faultcast.git.repository import Repository
-from faultcast.history.chunks import Chunk, Names, aligned_stretches, cached_chunks, packed_names
+from faultcast.history.changes import blob_keys, file_parts, joined_files
+from faultcast.history.chunks import Chunk, Names, Store, packed_names
 from faultcast.history.fixes.detector import FixDetector
-from faultcast.history.fixes.references import references
-from faultcast.history.main_line import MainLine
-from faultcast.source.conventions import CODE_ENDINGS, is_source
+from faultcast.history.reverts import REVERT, revert_facts
+from faultcast.support.arrays import Floats, Ints, Records
 from faultcast.support.cache import Cache
+from faultcast.support.days import DAY
 
-VERSION = 1
+VERSION = 2
 STRETCHES = (512, 32, 1)
-SOURCE_PATHSPECS = tuple(f":(icase)*.{ending}" for ending in sorted(CODE_ENDINGS))
+LANDINGS_PER_BATCH, LATEST_LANDINGS = 2048, 400
+LONGEST_PAUSE = 15 * 365 * DAY
+"""Between two landings. A longer one means that a clock was wrong."""
 
 COMMIT = np.dtype([
     ("id", "S64"),
+    ("key", "<u8"),  # The start of its hash, and of its first parent's.
+    ("parent", "<u8"),
     ("landing", "<i4"),
     ("author", "<i4"),
-    ("message_score", "<f8", 3),
-    ("origin", "S8"),  # A digest of author, date and subject, which a cherry-pick or a rebase keeps.
-    ("reverts", "S16"),  # The start of a hash.
+    ("stamp", "<i8"),
+    ("origin", "<u8"),  # A digest of author, date and subject, which a cherry-pick or a rebase keeps.
     ("is_merge", "?"),
     ("is_cosmetic", "?"),
+    ("revert", REVERT),
 ])  # fmt: skip
-CHANGE = np.dtype([("commit", "<i4"), ("path", "<i4"), ("old_path", "<i4"), ("status", "S1"), ("is_edit", "?")])
 
 _COSMETIC = re.compile(
     r"re-?format|re-?indent|\bformatt(?:ing|er)\b|\bformat (?:all|code|the|with)|clang-format|rustfmt|gofmt|\bfmt\b"
@@ -43,31 +52,136 @@ _COSMETIC = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
+class MainLine:
+    commits: list[str]
+    """Hashes, oldest first. A landing's number is its place here."""
+    stamps: Ints
+    """Commit times as recorded, wrong clocks included."""
+
+    def __len__(self) -> int:
+        return len(self.commits)
+
+    def times(self, landing: int | None = None) -> Ints:
+        """When each landing up to `landing` took place, judged by those landings alone."""
+        if landing is None or landing == len(self) - 1:
+            return self._all_times
+        return without_wrong_clocks(self.stamps[: landing + 1])
+
+    def landing_at(self, time: float) -> int:
+        """The last landing at or before `time`; -1 if there is none."""
+        return int(np.searchsorted(self.times(), time, side="right")) - 1
+
+    @cached_property
+    def stretches(self) -> dict[str, range]:
+        """Runs of landings that begin at round numbers, and so recur in later runs, by their keys in a cache."""
+        stretches, start = {}, 0
+        for size in STRETCHES:
+            while start + size <= len(self):
+                stretches[f"{self.commits[start + size - 1]}-{size}-"] = range(start, start + size)
+                start += size
+        return stretches
+
+    @cached_property
+    def _all_times(self) -> Ints:
+        return without_wrong_clocks(self.stamps)
+
+
+@dataclass(frozen=True, eq=False)
 class Log:
-    """Recorded facts, before any judgement. Both tables are in landing order."""
+    """Recorded facts, before any judgement, in landing order. A landing's own commit comes after all that it merges."""
 
-    commits: NDArray[np.void]
-    changes: NDArray[np.void]
-    paths: Names
+    commits: Records
+    message_scores: Floats
     authors: list[str]
+    files: Records
+    """As in `Changes`, where a pair is a commit. No rename is known yet."""
+    paths: Names
 
 
-def read_log(repository: Repository, line: MainLine, detector: FixDetector, *, cache: bool = True) -> Log:
-    stretches = aligned_stretches(0, len(line), STRETCHES)
-    read = partial(_read_chunks, repository, line, detector)
-    store = Cache(f"log-{VERSION}", enabled=cache)
-    return _joined(cached_chunks(repository, line, stretches, read, store, detector.fingerprint))
+class _Stretch(NamedTuple):
+    first: int
+    commits: list[str]
+    base: str | None
+    """The landing before."""
 
 
-def _read_chunks(repository: Repository, line: MainLine, detector: FixDetector, run: list[range]) -> Iterator[Chunk]:
-    first, last = run[0][0], run[-1][-1]
-    revisions = [line.commits[last], *([f"^{line.commits[first - 1]}"] if first else [])]
+def read_main_line(repository: Repository, commit: str, *, cache: bool = True) -> MainLine:
+    """Walking a long line is slow, so one that ends at any of its latest commits is taken from the cache."""
+    latest, stamps = dated_first_parents(repository, commit, LATEST_LANDINGS)
+    if len(latest) == LATEST_LANDINGS:
+        store = Cache(f"line-{VERSION}", enabled=cache and not repository.shallow_commits)
+        for end, stored in store.get(latest).items():
+            (commits, _, times), newer = stored.partition(b"\n"), latest.index(end) + 1
+            all_stamps = np.concatenate([np.frombuffer(times, "<i8"), np.array(stamps[newer:], np.int64)])
+            return MainLine(commits.decode().split() + latest[newer:], all_stamps)
+        latest, stamps = dated_first_parents(repository, commit)
+        store.put({latest[-1]: " ".join(latest).encode() + b"\n" + np.array(stamps, "<i8").tobytes()})
+    return MainLine(latest, np.array(stamps, dtype=np.int64))
+
+
+def read_log(repository: Repository, line: MainLine, detector: FixDetector, store: Callable[[str, str], Store]) -> Log:
+    stretches = {
+        key: _Stretch(own.start, line.commits[own.start : own.stop], line.commits[own.start - 1] if own.start else None)
+        for key, own in line.stretches.items()
+    }
+    read = partial(_read_chunks, repository, detector)
+    return _joined(store(f"log-{VERSION}", detector.fingerprint).chunks(stretches, read, _runs, "Reading history"))
+
+
+def without_wrong_clocks(stamps: Ints) -> Ints:
+    """Times that never go back, that stay within the era of most landings, and that do not leap into the future."""
+    times = _never_going_back(stamps)
+    pauses = np.diff(times)
+    is_wrong = (pauses > LONGEST_PAUSE) | ((pauses > 365 * DAY) & (times[1:] > time.time() + DAY))
+    era = max(np.split(times, np.flatnonzero(is_wrong) + 1), key=len)
+    return np.clip(times, era[0], era[-1])
+
+
+def _never_going_back(stamps: Ints) -> Ints:
+    """Keep the longest run of times that never goes back. Each other time becomes that of the last one kept."""
+    if (np.diff(stamps) >= 0).all() and stamps[0] > 0:
+        return stamps
+    ends: list[int] = []  # For each length, the earliest time at which a run of that length ends.
+    lengths = []
+    for stamp in stamps.tolist():
+        length = bisect_right(ends, stamp) if stamp > 0 else -1
+        if length >= 0:
+            ends[length : length + 1] = [stamp]
+        lengths.append(length)
+    if not ends:
+        return stamps
+    kept, wanted = np.zeros(len(stamps), dtype=bool), len(ends) - 1
+    for place in reversed(range(len(lengths))):
+        if lengths[place] == wanted >= 0:
+            kept[place], wanted = True, wanted - 1
+    return np.maximum.accumulate(np.where(kept, stamps, stamps[kept][0]))
+
+
+def _runs(stretches: list[_Stretch]) -> list[list[_Stretch]]:
+    """Stretches that follow one another are read together."""
+    runs: list[list[_Stretch]] = []
+    for stretch in stretches:
+        if runs and runs[-1][-1].commits[-1] == stretch.base and stretch.first % LANDINGS_PER_BATCH:
+            runs[-1].append(stretch)
+        else:
+            runs.append([stretch])
+    return runs
+
+
+def _read_chunks(repository: Repository, detector: FixDetector, run: list[_Stretch]) -> list[Chunk]:
+    revisions = [run[-1].commits[-1], *([f"^{run[0].base}"] if run[0].base else [])]
     waiting = {commit.id: commit for commit in read_commits(repository, revisions)}
-    landings = {landing: _take_landed(line.commits[landing], waiting) for landing in range(first, last + 1)}
-    ordinary = [commit.id for commits in landings.values() for commit in commits if len(commit.parents) < 2]
-    diffs = _changed_files(repository, [commit for commit in ordinary if commit not in repository.shallow_commits])
-    for stretch in run:
-        yield _chunk([(landing, commit) for landing in stretch for commit in landings[landing]], diffs, detector)
+    landed = [
+        [(landing, commit) for landing, tip in enumerate(tips, first) for commit in _take_landed(tip, waiting)]
+        for first, tips, _ in run
+    ]
+    diffs = list_versions(repository, [own_pair(repository, commit.id) for own in landed for _, commit in own])
+    return [_chunk(own, [next(diffs) for _ in own], detector) for own in landed]
+
+
+def own_pair(repository: Repository, commit: str) -> str:
+    """The cut of a shallow clone seems to add every file, so it is compared with itself."""
+    return f"{commit} {commit}" if commit in repository.shallow_commits else commit
 
 
 def _take_landed(tip: str, waiting: dict[str, Commit]) -> list[Commit]:
@@ -82,71 +196,39 @@ def _take_landed(tip: str, waiting: dict[str, Commit]) -> list[Commit]:
     return landed
 
 
-def _changed_files(repository: Repository, commits: Sequence[str]) -> dict[str, Diff]:
-    """Content is compared only where source files both went and came, which may be a rename with edits."""
-    diffs = {diff.commit: diff for diff in list_changes_by_name(repository, commits)}
-    doubtful = [
-        commit
-        for commit, diff in diffs.items()
-        if {change.status for change in diff.changes if change.status != "M" and is_source(change.path)} >= {"A", "D"}
-    ]
-    for closer in diff_commits(repository, doubtful, pathspecs=SOURCE_PATHSPECS):
-        renames = [change for change in closer.changes if change.status == "R"]
-        renamed = {path for change in renames for path in (change.old_path, change.path)}
-        others = [change for change in diffs[closer.commit].changes if change.path not in renamed]
-        diffs[closer.commit] = closer._replace(changes=others + renames)
-    return diffs
+def _chunk(landed: Sequence[tuple[int, Commit]], diffs: Sequence[Diff], detector: FixDetector) -> Chunk:
+    authors = Names()
+    rows = [(commit.id, 0, 0, landing, authors[commit.author], *_facts(commit)) for landing, commit in landed]
+    commits = np.array(rows, COMMIT)
+    commits["key"] = blob_keys(commit.id for _, commit in landed)
+    commits["parent"] = blob_keys(commit.parents[0] if commit.parents else "0" * 16 for _, commit in landed)
+    scores = detector.message_scores([commit.message for _, commit in landed]).astype(np.float32)
+    return Chunk([*file_parts(diffs), commits.tobytes(), scores.tobytes(), packed_names(authors)])
 
 
-def _chunk(landed: Sequence[tuple[int, Commit]], diffs: Mapping[str, Diff], detector: FixDetector) -> Chunk:
-    paths, authors = Names(), Names()
-    scores = detector.message_scores([commit.message for _, commit in landed]).tolist()
-    commits = [
-        (commit.id, landing, authors[commit.author], score, *_what_it_says(commit))
-        for (landing, commit), score in zip(landed, scores, strict=True)
-    ]
-    own = {number: diffs[commit.id] for number, (_, commit) in enumerate(landed) if commit.id in diffs}
-    changes = [
-        (number, paths[change.path], paths[change.old_path], change.status, change.blob != change.old_blob)
-        for number, diff in own.items()
-        for change in diff.changes
-    ]
-    tables = [np.array(commits, COMMIT).tobytes(), np.array(changes, CHANGE).tobytes()]
-    missing = [blob for diff in own.values() for blob in diff.missing]
-    return Chunk([*tables, packed_names(paths), packed_names(authors)], missing)
-
-
-def _what_it_says(commit: Commit) -> tuple[bytes, str, bool, bool]:
+def _facts(commit: Commit) -> tuple[object, ...]:
     subject = commit.message.partition("\n")[0]
     origin = hashlib.blake2b(f"{commit.author}{commit.author_time}{subject}".encode(), digest_size=8).digest()
-    reverts = next(iter(references(commit.message).reverts), "")
-    return origin, reverts, len(commit.parents) > 1, bool(_COSMETIC.search(subject.lower()))
+    is_cosmetic = bool(_COSMETIC.search(subject.lower()))
+    return (
+        commit.commit_time,
+        int.from_bytes(origin),
+        len(commit.parents) > 1,
+        is_cosmetic,
+        revert_facts(commit.message),
+    )
 
 
 def _joined(chunks: Sequence[Chunk]) -> Log:
-    paths, authors = Names(), Names()
-    all_commits, all_changes = bytearray(), bytearray()
-    for commit_bytes, change_bytes, path_names, author_names in (chunk.parts for chunk in chunks):
-        commits, changes = (
-            np.frombuffer(bytearray(commit_bytes), COMMIT),
-            np.frombuffer(bytearray(change_bytes), CHANGE),
-        )
-        numbers = paths.merge(path_names)
-        changes["path"], changes["old_path"] = numbers[changes["path"]], numbers[changes["old_path"]]
-        changes["commit"] += len(all_commits) // COMMIT.itemsize
-        commits["author"] = authors.merge(author_names)[commits["author"]]
-        all_commits += commits.tobytes()
-        all_changes += changes.tobytes()
-    commits, changes = _once_each(np.frombuffer(all_commits, COMMIT), np.frombuffer(all_changes, CHANGE))
-    return Log(commits, changes, paths, list(authors))
-
-
-def _once_each(commits: NDArray[np.void], changes: NDArray[np.void]) -> tuple[NDArray[np.void], NDArray[np.void]]:
-    """Misled by wrong clocks, git can list commits again that an earlier chunk holds."""
-    if len(set(commits["id"].tolist())) == len(commits):
-        return commits, changes
-    is_first = np.zeros(len(commits), dtype=bool)
-    is_first[np.unique(commits["id"], return_index=True)[1]] = True
-    changes = changes[is_first[changes["commit"]]]
-    changes["commit"] = (np.cumsum(is_first) - 1)[changes["commit"]]
-    return commits[is_first], changes
+    authors, parts = Names(), [np.frombuffer(chunk.parts[2], COMMIT) for chunk in chunks]
+    commits = np.frombuffer(bytearray().join(chunk.parts[2] for chunk in chunks), COMMIT)
+    numbers = [authors.merge(chunk.parts[4])[part["author"]] for chunk, part in zip(chunks, parts, strict=True)]
+    commits["author"] = np.concatenate(numbers)
+    scores = np.frombuffer(b"".join(chunk.parts[3] for chunk in chunks), np.float32).reshape(len(commits), -1)
+    files, paths = joined_files(chunks, np.array(list(map(len, parts))))
+    if (np.diff(np.sort(commits["key"])) == 0).any():  # Misled by wrong clocks, git can list a commit again.
+        is_first = np.zeros(len(commits), dtype=bool)
+        is_first[np.unique(commits["key"], return_index=True)[1]] = True
+        commits, scores, files = commits[is_first], scores[is_first], files[is_first[files["pair"]]]
+        files["pair"] = (np.cumsum(is_first) - 1)[files["pair"]]
+    return Log(commits, scores, list(authors), files, paths)

@@ -20,6 +20,7 @@ from faultcast.report.views.reproduction.bayes import BayesView
 from faultcast.report.views.reproduction.undersampling import UndersamplingView
 from faultcast.report.views.review import ReviewView
 from faultcast.report.views.scan.view import ScanView
+from faultcast.report.views.why import WhyView
 from faultcast.support.errors import InputError
 from faultcast.support.files import write_atomically
 from faultcast.tables.table import Table
@@ -30,14 +31,9 @@ from faultcast.workflows.metrics import Measurement
 from faultcast.workflows.origins import Origins
 from faultcast.workflows.predict import Prediction
 from faultcast.workflows.review.result import Review
-from faultcast.workflows.scan.ranking import Scan
+from faultcast.workflows.scan.result import Scan
 from faultcast.workflows.train import Training, fitted_model
-
-
-def _dataset_view(table: Table) -> View:
-    level = "commit" if "path" not in table.identifiers else "function" if "name" in table.identifiers else "file"
-    return DatasetView(table, level)
-
+from faultcast.workflows.why import Why
 
 _VIEWS: dict[type, Any] = {
     Scan: ScanView,
@@ -46,7 +42,8 @@ _VIEWS: dict[type, Any] = {
     Origins: OriginsView,
     Measurement: MetricsView,
     Prediction: PredictionView,
-    Table: _dataset_view,
+    Why: WhyView,
+    Table: DatasetView,
     Evaluation: lambda result: EvaluationView(result, details=True),
     Explanation: lambda result: ExplanationView(result, details=True),
     Reproduction: lambda result: (BayesView if result.paper == "bayes" else UndersamplingView)(result),

@@ -1,4 +1,4 @@
-"""Short names for the array types in signatures."""
+"""Short names for the array types in signatures, and the joins that tables of arrays are made with."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,3 +6,49 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 Bools = NDArray[np.bool_]
+Records = NDArray[np.void]
+
+
+def pair_keys(first: Ints, second: Ints | int) -> Ints:
+    """One number for each pair, which sorts as the pairs do. `second` is from 0 to 2**32."""
+    return (first.astype(np.int64) << 32) + second
+
+
+def split_keys(keys: Ints) -> tuple[Ints, Ints]:
+    return keys >> 32, keys & 0xFFFF_FFFF
+
+
+def starts_of(counts: Ints | Bools) -> Ints:
+    """Where each of several runs starts when they lie end to end, and then where the last one ends."""
+    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+
+
+def ranges(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+    """Every number of several ranges: the range that it is in, and the number."""
+    counts = np.maximum(stops - starts, 0)
+    which = np.repeat(np.arange(len(counts)), counts)
+    return which, np.arange(len(which)) + (starts - starts_of(counts)[:-1])[which]
+
+
+def joined_on(asked: Ints, offered: Ints) -> tuple[Ints, Ints]:
+    """Every pair of places at which the two hold the same key."""
+    order = np.argsort(offered, kind="stable")
+    keys = offered[order]
+    which, places = ranges(np.searchsorted(keys, asked), np.searchsorted(keys, asked, side="right"))
+    return which, order[places]
+
+
+def last_place(asked: Ints, offered: Ints) -> Ints:
+    """The last place in `offered` that holds each asked key, or -1."""
+    if not len(offered):
+        return np.full(len(asked), -1)
+    order = np.argsort(offered, kind="stable")
+    places = order[np.searchsorted(offered[order], asked, side="right") - 1]
+    return np.where(offered[places] == asked, places, -1)
+
+
+def roots_of(parents: Ints) -> Ints:
+    """Follow `parents` to the places that are their own."""
+    while not np.array_equal(further := parents[parents], parents):
+        parents = further
+    return parents

@@ -2,14 +2,22 @@
 
 import os
 import sqlite3
+import time
 import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 
+from faultcast.support.errors import InputError
+
 KEYS_PER_QUERY = 500
 LOCK_WAIT_SECONDS = 10
 DAMAGE = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote the damaged bytes.
+DEFAULT_MEGABYTES = 2000
+KEPT_SHARE = 0.7
+"""Of the limit, after trimming, so that it is rarely needed."""
+USE_SECONDS = 3600
+"""A use is noted at most this often."""
 
 
 def cache_folder() -> Path:
@@ -43,6 +51,7 @@ class Cache:
                 some = wanted[start : start + KEYS_PER_QUERY]
                 rows = database.execute(f"SELECT * FROM facts WHERE key IN ({','.join('?' * len(some))})", some)
                 found |= {key: value for key, value, checksum in rows if _intact(key, value, checksum)}
+            _note_use(database, found)
         return found
 
     def put(self, values: Mapping[str, bytes]) -> None:
@@ -53,6 +62,9 @@ class Cache:
         try:
             with closing(_connect(self._path)) as database, database:
                 database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?)", rows)
+                uses = ((key, int(time.time()), len(value)) for key, value in values.items())
+                database.executemany("INSERT OR REPLACE INTO uses VALUES (?, ?, ?)", uses)
+            _trim()
         except (sqlite3.OperationalError, OSError):
             pass  # Read-only, full or busy.
         except DAMAGE:
@@ -64,12 +76,54 @@ class Cache:
                 self._path.unlink()
 
 
+def _note_use(database: sqlite3.Connection, keys: Iterable[str]) -> None:
+    now, wanted = int(time.time()), list(keys)
+    database.execute("PRAGMA busy_timeout = 0")  # It is not worth waiting for another run.
+    with database:
+        for start in range(0, len(wanted), KEYS_PER_QUERY):
+            some = wanted[start : start + KEYS_PER_QUERY]
+            stale = f"time < ? AND key IN ({','.join('?' * len(some))})"
+            database.execute(f"UPDATE uses SET time = ? WHERE {stale}", [now, now - USE_SECONDS, *some])
+
+
+def _limit() -> float:
+    text = os.environ.get("FAULTCAST_CACHE_MB") or str(DEFAULT_MEGABYTES)
+    if not text.isdecimal():
+        raise InputError(f"FAULTCAST_CACHE_MB must be a whole number of megabytes, not '{text}'")
+    return int(text) * 1e6
+
+
+def _trim() -> None:
+    """Past the limit, drop the facts of all caches that have gone unused for longest."""
+    files = [path for path in fact_files() if path.suffix == ".sqlite"]
+    if sum(path.stat().st_size for path in files) <= _limit():
+        return
+    uses: list[tuple[int, int, int, str, Path]] = []
+    for path in files:
+        with suppress(*DAMAGE), closing(_connect(path)) as database:
+            uses += [
+                (used, order, size, key, path)
+                for used, order, size, key in database.execute("SELECT time, rowid, size, key FROM uses")
+            ]
+    room, dropped = KEPT_SHARE * _limit(), {path: list[tuple[str]]() for path in files}
+    for _, _, size, key, path in sorted(uses, reverse=True):
+        if (room := room - size - 3 * len(key)) < 0:
+            dropped[path].append((key,))
+    for path, keys in dropped.items():
+        with suppress(*DAMAGE), closing(_connect(path)) as database:
+            with database:
+                database.executemany("DELETE FROM uses WHERE key = ?", keys)
+                database.execute("DELETE FROM facts WHERE key NOT IN (SELECT key FROM uses)")
+            database.execute("VACUUM")
+
+
 def _connect(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     database = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)
     try:
         database.execute("PRAGMA synchronous = OFF")  # The checksums catch a torn write.
         database.execute("CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, value BLOB, checksum INTEGER)")
+        database.execute("CREATE TABLE IF NOT EXISTS uses (key TEXT PRIMARY KEY, time INTEGER, size INTEGER)")
     except DAMAGE:
         database.close()
         raise

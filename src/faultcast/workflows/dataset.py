@@ -6,15 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from faultcast.features.changes.table import commit_table, landed_commits
-from faultcast.features.code import Reading
+from faultcast.features.changes.labels import commit_table, landed_commits
 from faultcast.features.events import HORIZON_DAYS
-from faultcast.features.snapshots.snapshot import Level, check_level
-from faultcast.features.snapshots.timeline import DEFAULT_SNAPSHOTS, Timeline, labelled_table, read_timeline, stacked
-from faultcast.git.gaps import explaining_gaps, lacking_content
-from faultcast.git.repository import SHALLOW_CAUTION, SHALLOW_CURE, Repository, open_repository
-from faultcast.history.fixes.detector import fix_detector
-from faultcast.support.errors import InputError
+from faultcast.features.labels import DEFAULT_SNAPSHOTS, past_table
+from faultcast.features.snapshot import Level, check_level
+from faultcast.git.gaps import explaining_gaps
+from faultcast.git.repository import SHALLOW_CAUTION, Repository
+from faultcast.project import Options, Project
 from faultcast.tables.table import Table
 
 
@@ -26,6 +24,8 @@ def dataset(
     snapshots: int | None = None,
     fix_pattern: str | None = None,
     bug_ids: str | Path | None = None,
+    fixes: Sequence[str] = (),
+    not_fixes: Sequence[str] = (),
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     jobs: int | None = None,
@@ -43,28 +43,13 @@ def dataset(
     """
     if level != "commit":
         check_level(level)
-    detector, repository = fix_detector(fix_pattern, bug_ids), open_repository(repo)
-    reading, commit = Reading(include, exclude, jobs, cache), repository.resolve(at or "HEAD")
-    with explaining_gaps(repository):
+    project = Project.open(repo, at, Options(fix_pattern, bug_ids, fixes, not_fixes, include, exclude, jobs, cache))
+    with explaining_gaps(project.git):
         if level == "commit":
-            days = (snapshots or math.inf) * HORIZON_DAYS
-            table = commit_table(landed_commits(repository, commit, detector, reading, days))
+            table = commit_table(landed_commits(project, (snapshots or math.inf) * HORIZON_DAYS))
         else:
-            count = DEFAULT_SNAPSHOTS if snapshots is None else snapshots
-            table = table_of(read_timeline(repository, commit, detector, reading, count), level)
-    return replace(table, notes=tuple(_cautions(repository, table)))
-
-
-def table_of(timeline: Timeline, level: Level) -> Table:
-    """Stack the labelled tables of all the timeline's snapshots."""
-    if tables := [table for snapshot in timeline.snapshots() if len(table := labelled_table(snapshot, level))]:
-        return stacked(tables)
-    repository = timeline.record.repository
-    if not timeline.record.hunks.are_usable:
-        raise lacking_content(repository)
-    cure = f" {SHALLOW_CURE}" if repository.shallow_commits else ""
-    rows = f"{level}s of product code that are {HORIZON_DAYS} days old"
-    raise InputError(f"{repository.name} has no {rows}, as a label needs.{cure}")
+            table = past_table(project, level, DEFAULT_SNAPSHOTS if snapshots is None else snapshots)
+    return replace(table, notes=tuple(_cautions(project.git, table)))
 
 
 def _cautions(repository: Repository, table: Table) -> Iterator[str]:

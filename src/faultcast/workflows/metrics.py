@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from faultcast.features.code import Reading, code_at
-from faultcast.git.repository import open_repository
 from faultcast.source.disk import measure_paths
 from faultcast.source.results import NO_PARSER, FileMetrics, columns
 from faultcast.source.selection import Skipped
@@ -78,12 +76,12 @@ def metrics(
     if level not in ("function", "file"):
         raise InputError(f"level must be 'function' or 'file', not {level!r}")
     places = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    reading = Reading(include, exclude, jobs, cache)
     if not (bare := [place for place in places if (place / "HEAD").is_file() and (place / "objects").is_dir()]):
-        files, skipped = measure_paths(places, **vars(reading))
+        files, skipped = measure_paths(places, include=include, exclude=exclude, jobs=jobs, cache=cache)
     elif len(places) == 1:
-        repository = open_repository(bare[0])
-        code = code_at(repository, repository.resolve(), reading)
+        from faultcast.project import Options, Project  # It loads NumPy, which a folder does without.
+
+        code = Project.open(bare[0], None, Options(include=include, exclude=exclude, jobs=jobs, cache=cache)).code()
         files, skipped = code.files, code.skipped
     else:
         raise InputError(f"{bare[0]} is a bare repository; measure it by itself")

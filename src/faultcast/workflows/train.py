@@ -17,7 +17,7 @@ from faultcast.tables.reading import read_table
 from faultcast.tables.table import Table
 from faultcast.workflows.method import method
 
-HISTORY_OPTIONS = ("level", "at", "snapshots", "fix_pattern", "bug_ids", "include", "exclude")
+HISTORY_OPTIONS = ("level", "at", "snapshots", "fix_pattern", "bug_ids", "fixes", "not_fixes", "include", "exclude")
 SPEED_OPTIONS = ("jobs", "cache")
 
 

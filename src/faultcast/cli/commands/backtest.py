@@ -18,11 +18,13 @@ def backtest(
     /,
     *,
     at: shared.At = None,
-    level: Literal["file", "function", "commit"] = "file",
+    level: Literal["file", "function", "passage", "commit", "changed-passage"] = "file",
     model: list[str] | None = None,
     snapshots: shared.Snapshots = 8,
     fix_pattern: shared.FixPattern = None,
     bug_ids: shared.BugIds = None,
+    fixes: shared.Fixes = None,
+    not_fixes: shared.NotFixes = None,
     include: shared.Include = None,
     exclude: shared.Exclude = None,
     predictions: Path | None = None,
@@ -37,14 +39,14 @@ def backtest(
     """Test the rankings on a repository's own past.
 
     Scans at half-yearly dates, using only what was known at each, and checks against the fixes that followed. The
-    model stands beside simple rankings: size, churn, hotspot and bugspots, or for commits the lines added.
+    model stands beside simple rankings: such as size, churn and recency.
 
     Parameters
     ----------
     repo
         A git repository, or a folder within one.
     level
-        Whether to test the files or functions of `scan`, or the commits of `review`.
+        What to test: the files, functions or passages of `scan`, or the commits or changed passages of `review`.
     model
         A model to test beside the shipped one. May be repeated. A name, such as tan or cbus-ann, is trained at each
         date on the labels that were complete by then. Or a file from `faultcast train`.
@@ -57,7 +59,8 @@ def backtest(
     protect_inputs((output, predictions), bug_ids, *model or ())
     result = backtest(
         repo, at=at, level=level, model=model or (), snapshots=snapshots, fix_pattern=fix_pattern, bug_ids=bug_ids,
-        include=include or (), exclude=exclude or (), seed=seed, jobs=jobs, cache=not no_cache,
+        fixes=fixes or (), not_fixes=not_fixes or (), include=include or (), exclude=exclude or (), seed=seed,
+        jobs=jobs, cache=not no_cache,
     )  # fmt: skip
     view = BacktestView(result)
     emit(view, format, output)

@@ -18,11 +18,13 @@ def dataset(
     repo: Path = Path(),
     /,
     *,
-    level: Literal["file", "function", "commit"] = "file",
+    level: Literal["file", "function", "passage", "commit"] = "file",
     at: shared.At = None,
     snapshots: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
     fix_pattern: shared.FixPattern = None,
     bug_ids: shared.BugIds = None,
+    fixes: shared.Fixes = None,
+    not_fixes: shared.NotFixes = None,
     include: shared.Include = None,
     exclude: shared.Exclude = None,
     format: Annotated[Format | None, FORMAT] = None,
@@ -56,9 +58,11 @@ def dataset(
         snapshots=snapshots,
         fix_pattern=fix_pattern,
         bug_ids=bug_ids,
+        fixes=fixes or (),
+        not_fixes=not_fixes or (),
         include=include or (),
         exclude=exclude or (),
         jobs=jobs,
         cache=not no_cache,
     )
-    emit(DatasetView(table, level), format, output)
+    emit(DatasetView(table), format, output)

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from faultcast.cli import history_options as shared
 from faultcast.cli.gate import Gate
 from faultcast.cli.options import FORMAT, Jobs, NoCache, Output, Seed, Top
-from faultcast.cli.output import emit, protect_inputs
+from faultcast.cli.output import emit, note, protect_inputs
 from faultcast.cli.settings.defaults import with_settings
 
 Format = Literal["table", "json", "csv", "markdown", "html", "sarif", "gitlab"]
@@ -25,8 +25,11 @@ def review(
     each: bool = False,
     model: str = "auto",
     fail_above: str | None = None,
+    fail_standing: str | None = None,
     fix_pattern: shared.FixPattern = None,
     bug_ids: shared.BugIds = None,
+    fixes: shared.Fixes = None,
+    not_fixes: shared.NotFixes = None,
     include: shared.Include = None,
     exclude: shared.Exclude = None,
     format: Annotated[Format | None, FORMAT] = None,
@@ -40,7 +43,7 @@ def review(
     """Score a branch, a range of commits or the staged change.
 
     Gives the probability that the change brings in a bug, where that stands among this repository's changes, why,
-    which functions to read first, and which files usually change with these but did not.
+    which passages to read first, and which files usually change with these but did not.
 
     Parameters
     ----------
@@ -58,11 +61,13 @@ def review(
         `auto` is the shipped model. Or a file from `train --level commit`, or a name to train on earlier commits.
     fail_above
         Exit with 1 if a risk is above this, such as 0.3 or 30%.
+    fail_standing
+        Exit with 1 if the change is riskier than this share of the changes before it, such as 90%.
     """
     from faultcast.report.views.review import ReviewView
     from faultcast.workflows.review.workflow import review
 
-    gate = Gate(fail_above)
+    by_risk, by_standing = Gate(fail_above), Gate(fail_standing, "--fail-standing")
     protect_inputs(output, bug_ids, model)
     result = review(
         revisions,
@@ -73,6 +78,8 @@ def review(
         model=model,
         fix_pattern=fix_pattern,
         bug_ids=bug_ids,
+        fixes=fixes or (),
+        not_fixes=not_fixes or (),
         include=include or (),
         exclude=exclude or (),
         seed=seed,
@@ -80,4 +87,10 @@ def review(
         cache=not no_cache,
     )
     emit(ReviewView(result), format, output, top)
-    return gate.exit_code(result.risk, "a commit" if each else "the change")
+    subject, standing = "a commit" if each else "the change", result.standing or 0
+    if fail_standing and result.items and result.standing is None:
+        note("faultcast: there are too few earlier changes to compare with, so --fail-standing passes")
+    return max(
+        by_risk.exit_code(result.risk, f"{subject} has a risk of {result.risk:.1%}"),
+        by_standing.exit_code(standing, f"{subject} is riskier than {standing:.1%} of the changes before it"),
+    )

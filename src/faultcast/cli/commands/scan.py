@@ -1,7 +1,7 @@
 """`faultcast scan`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from faultcast.cli import history_options as shared
 from faultcast.cli.gate import Gate
@@ -18,13 +18,15 @@ Format = Literal["table", "json", "csv", "parquet", "markdown", "html", "sarif",
 def scan(
     *repos: Path,
     at: shared.At = None,
-    level: Literal["file", "function"] = "file",
+    level: Literal["file", "function", "passage"] = "file",
     budget: str | None = None,
     model: str = "auto",
     backtest: bool = False,
     fail_above: str | None = None,
     fix_pattern: shared.FixPattern = None,
     bug_ids: shared.BugIds = None,
+    fixes: shared.Fixes = None,
+    not_fixes: shared.NotFixes = None,
     include: shared.Include = None,
     exclude: shared.Exclude = None,
     format: Annotated[Format | None, FORMAT] = None,
@@ -37,7 +39,7 @@ def scan(
     no_settings: shared.NoSettings = False,
     settings: SettingsOfEach = None,
 ) -> int:
-    """Rank a repository's files or functions by where the next bugs will be.
+    """Rank a repository's files, functions or passages by where the next bugs will be.
 
     Each gets its risk, the probability of a bug fix within 182 days, and the reasons for it.
 
@@ -46,7 +48,7 @@ def scan(
     repos
         A git repository, a folder within one, or a plain folder. Several get one ranking. Default: the current folder.
     level
-        Whether to rank files or functions.
+        Whether to rank files, functions, or passages of a few lines.
     budget
         Plan a review of this much code: a share of the lines, such as 20%, or a number of lines.
     model
@@ -62,24 +64,19 @@ def scan(
     from faultcast.workflows.scan.workflow import scan
 
     repos, gate = repos or (Path(),), Gate(fail_above)
-    if backtest and len(repos) > 1:
-        raise InputError("--backtest tests one repository at a time")
     if backtest and (written := chosen_format(format, output)) in ("csv", "parquet", "sarif", "gitlab"):
         raise InputError(f"{written} has no place for --backtest; use `faultcast backtest`")
     if chosen_format(format, output) in ("sarif", "gitlab") and len(repos) > 1:
         raise InputError("a SARIF or GitLab report is about one repository; scan each by itself")
     protect_inputs(output, model, bug_ids)
-    options: dict[str, Any] = {
-        "at": at, "level": level, "model": model, "fix_pattern": fix_pattern, "bug_ids": bug_ids,
-        "include": include or (), "exclude": exclude or (), "seed": seed, "jobs": jobs, "cache": not no_cache,
-    }  # fmt: skip
-    result, record = scan(repos, budget=budget, scheduler=scheduler, settings=settings, **options), None
-    if backtest:
-        from faultcast.workflows.scan.track_record import track_record
-
-        record = track_record(repos[0], **options | {"at": result.basis.commit})
-    emit(ScanView(result, record), format, output, top)
+    result = scan(
+        repos, at=at, level=level, budget=budget, model=model, backtest=backtest, fix_pattern=fix_pattern,
+        bug_ids=bug_ids, fixes=fixes or (), not_fixes=not_fixes or (), include=include or (), exclude=exclude or (),
+        seed=seed, jobs=jobs, cache=not no_cache, scheduler=scheduler, settings=settings,
+    )  # fmt: skip
+    emit(ScanView(result), format, output, top)
     if result.failures:
         return BAD_INPUT
-    riskiest = result.ranking.items(1) if fail_above else []
-    return gate.exit_code(riskiest[0].risk, riskiest[0].name or riskiest[0].path) if riskiest else 0
+    for item in result.ranking.items(1) if fail_above else []:
+        return gate.exit_code(item.risk, f"{item.name or item.path} has a risk of {item.risk:.1%}")
+    return 0

@@ -22,11 +22,13 @@ def train(
     ignore: options.Ignore = None,
     effort: options.Effort = None,
     weight: str | None = None,
-    level: Literal["file", "function", "commit"] | None = None,
+    level: Literal["file", "function", "passage", "commit"] | None = None,
     at: history_options.At = None,
     snapshots: history_options.Snapshots | None = None,
     fix_pattern: history_options.FixPattern = None,
     bug_ids: history_options.BugIds = None,
+    fixes: history_options.Fixes = None,
+    not_fixes: history_options.NotFixes = None,
     include: history_options.Include = None,
     exclude: history_options.Exclude = None,
     format: Annotated[Literal["table", "json"] | None, options.FORMAT] = None,
@@ -61,7 +63,8 @@ def train(
         training = train(
             source, model, output=output, cost_ratio=cost_ratio, seed=seed, jobs=jobs, cache=not no_cache,
             label=label, ignore=ignore, effort=effort, weight=weight, level=level, at=at, snapshots=snapshots,
-            fix_pattern=fix_pattern, bug_ids=bug_ids, include=include, exclude=exclude,
+            fix_pattern=fix_pattern, bug_ids=bug_ids, fixes=fixes, not_fixes=not_fixes, include=include,
+            exclude=exclude,
         )  # fmt: skip
     emit(TrainingView(training, output), format, None)
 

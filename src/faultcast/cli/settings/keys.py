@@ -14,11 +14,11 @@ from faultcast.support.errors import InputError
 from faultcast.support.text import suggestion
 from faultcast.workflows.scan.plan import parse_budget
 
-SHARED = ("fix-pattern", "bug-ids", "include", "exclude")
+SHARED = ("fix-pattern", "bug-ids", "fixes", "not-fixes", "include", "exclude")
 """These define fixes and which files count, so every command has the same."""
 BY_COMMAND = {
     "scan": ("level", "budget", "model", "fail-above", "format", "top"),
-    "review": ("fail-above", "format", "top"),
+    "review": ("fail-above", "fail-standing", "format", "top"),
 }
 COMMAND_LINE_ONLY = ("output", "figures", "predictions", "scheduler", "jobs", "seed", "at", "base", "repo", "no-cache")
 LONGEST_TEXT, MOST_PATTERNS = 500, 200
@@ -97,6 +97,12 @@ def _fix_pattern(value: Any) -> str:
     return _text(value)
 
 
+def _hashes(value: Any) -> list[str]:
+    if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+        raise InputError('it must be a list of hashes in quotes, such as ["1a2b3c4d"]')
+    return value
+
+
 def _patterns(option: str, value: Any) -> list[str]:
     if not isinstance(value, list) or len(value) > MOST_PATTERNS or not all(isinstance(each, str) for each in value):
         raise InputError(f'it must be a list of at most {MOST_PATTERNS} patterns, such as ["vendor/", "*.pb.go"]')
@@ -107,12 +113,15 @@ def _patterns(option: str, value: Any) -> list[str]:
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "fix-pattern": _fix_pattern,
     "bug-ids": _text,
+    "fixes": _hashes,
+    "not-fixes": _hashes,
     "include": partial(_patterns, "include"),
     "exclude": partial(_patterns, "exclude"),
-    "level": partial(_choice, ("file", "function")),
+    "level": partial(_choice, ("file", "function", "passage")),
     "budget": partial(_amount, parse_budget),
     "model": _model,
     "fail-above": partial(_amount, Gate),
+    "fail-standing": partial(_amount, partial(Gate, option="--fail-standing")),
     "format": partial(_choice, ("table", "json", "csv", "markdown", "html", "sarif", "gitlab")),
     "top": _count,
 }

@@ -11,15 +11,16 @@ from faultcast.tables.table import Table
 
 
 class DatasetView(View):
-    def __init__(self, table: Table, level: str) -> None:
-        self.table, self.level = table, level
-        self.title = f"Labelled {level}s of {table.name}"
+    def __init__(self, table: Table) -> None:
+        self.table, self.level = table, table.level or "row"
+        self.title = f"Labelled {self.level}s of {table.name}"
 
     def records(self) -> Records:
         """The number of fixes is left out, since it would give the label away to any tool that took it as a metric."""
         table = self.table
         metrics = dict(zip(table.columns, table.metrics.T.round(6), strict=True))
-        return {**table.identifiers, **metrics, str(table.label_name): table.label}
+        level = {"level": [table.level] * len(table)} if table.level else {}
+        return {**table.identifiers, **level, **metrics, str(table.label_name): table.label}
 
     def data(self) -> dict[str, Any]:
         return {"repository": self.table.name, "level": self.level, "items": as_items(self.records())}

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from faultcast.features.changes.companions import CoChange
-from faultcast.features.changes.functions import ChangedFunction
+from faultcast.features.changes.co_changes import CoChange
 from faultcast.report.document import BULLET, Block, Cell, Column, Grid, Heading, Records, Text, View
 from faultcast.report.findings import finding_formats
 from faultcast.report.views.review_findings import RULES, review_findings
 from faultcast.support.text import counted, percent
-from faultcast.workflows.review.result import Item, Review
+from faultcast.workflows.review.guide import ChangedFunction
+from faultcast.workflows.review.result import Review, ReviewItem
 
 MEANING = "Risk is the chance of bringing in a bug that is fixed within a year."
 
@@ -26,13 +26,14 @@ class ReviewView(View):
             "base": review.target.base,
             "head": review.target.head,
             "items": [item._asdict() for item in review.items],
+            "passages": [passage._asdict() for passage in review.passages],
             "functions": [function._asdict() | {"reasons": function.reasons} for function in review.functions],
             "missing": [companion._asdict() for companion in review.missing],
             "cautions": review.cautions,
         }
 
     def records(self) -> Records:
-        return {key: [getattr(item, key) for item in self.review.items] for key in Item._fields}
+        return self.review.records()
 
     def notes(self) -> Sequence[str]:
         return self.review.cautions
@@ -65,7 +66,7 @@ def _nothing(review: Review) -> str:
     return "There is no commit to score. For uncommitted work, use `git add` and --staged."
 
 
-def _whole(review: Review, item: Item) -> Iterator[Block]:
+def _whole(review: Review, item: ReviewItem) -> Iterator[Block]:
     count = sum(len(commit.parents) < 2 for commit in review.target.commits)
     if len(review.target.commits) == 1:
         yield Text(item.subject)
@@ -76,12 +77,12 @@ def _whole(review: Review, item: Item) -> Iterator[Block]:
     yield Grid([Column("why")], [[reason] for reason in item.reasons])
 
 
-def _standing(item: Item) -> Iterator[str]:
+def _standing(item: ReviewItem) -> Iterator[str]:
     if item.standing is not None:
         yield f"riskier than {item.standing:.0%} of the last {item.peers:,} changes here"
 
 
-def _commits(items: Sequence[Item], top: int | None) -> Iterator[Block]:
+def _commits(items: Sequence[ReviewItem], top: int | None) -> Iterator[Block]:
     yield Text(f"{counted(len(items), 'commit')}, riskiest first. {MEANING}")
     rows: list[list[Cell]] = []
     for item in sorted(items, key=lambda item: -item.risk)[:top]:

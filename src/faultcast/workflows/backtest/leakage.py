@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from faultcast.learning.model import Model
 from faultcast.support.days import DAY, date_of
-from faultcast.workflows.backtest.rounds import Choices, Replay
+from faultcast.workflows.backtest.replay import Replay
 
 # The first and the last commit of each main line. They tell a fork or a renamed clone too, and the last a shallow one.
 FITTED_ON = {
@@ -29,17 +29,26 @@ FITTED_ON = {
     "rust-lang/cargo": ("227d4e83effb", "af373f761aa4"),
     "jellyfin/jellyfin": ("4fef7ca974cc", "c3ed1407ca69"),
     "AutoMapper/AutoMapper": ("a421c0a2f926", "4b9633f60ee3"),
+    "pallets/werkzeug": ("c7037656fdee", "1b00618e787f"),
+    "aio-libs/aiohttp": ("f382b5ffc445", "495e778360d1"),
+    "openssh/openssh-portable": ("d4a8b7e34dd6", "0ef0f5a83983"),
+    "grpc/grpc-go": ("c463038273fe", "4793ad047466"),
+    "square/okhttp": ("063964211c05", "1682d9bac8c0"),
+    "guzzle/guzzle": ("d8a1277c6940", "2779e868a002"),
+    "composer/composer": ("ea13ad7669dd", "eba7baa59eb1"),
+    "puma/puma": ("b6d34b2a4191", "ff2e2126ee2f"),
+    "Alamofire/Alamofire": ("c20b5602a3d5", "7595cbcf5980"),
 }
 
 
-def unfair_tests(choices: Choices, replay: Replay) -> dict[str, str]:
+def unfair_tests(replay: Replay) -> dict[str, str]:
     """For each model that may have seen the answers, a sentence that says so."""
     doubts = {}
-    for name, choice in choices.items():
-        if choice is None and (seen := _training_repository(replay.main_line)):
-            doubts[name] = f"This is no fair test of the shipped model, which was partly fitted on {seen}."
-        elif isinstance(choice, Model) and (how := _overlap(choice, replay)):
+    for name, predictor in replay.predictors.items():
+        if predictor.model and (how := _overlap(predictor.model, replay)):
             doubts[name] = f"If {name} was fitted on this repository, this is no fair test of it: {how}."
+        elif not (predictor.model or predictor.method) and (seen := _training_repository(replay.project.line.commits)):
+            doubts[name] = f"This is no fair test of the shipped model, which was partly fitted on {seen}."
     return doubts
 
 

@@ -1,6 +1,6 @@
 """Testing the rankings on a repository's own past."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -9,32 +9,32 @@ import numpy as np
 
 from faultcast.evaluation.trial import Split, Trial
 from faultcast.evaluation.walk_forward import judge_over_time, judge_simple_ranking
-from faultcast.features.code import Reading
-from faultcast.features.snapshots.snapshot import Level
-from faultcast.features.snapshots.timeline import DEFAULT_SNAPSHOTS, stacked
+from faultcast.features.labels import DEFAULT_SNAPSHOTS, stacked
+from faultcast.features.snapshot import Level
 from faultcast.git.gaps import explaining_gaps
-from faultcast.git.repository import SHALLOW_CAUTION, Repository, open_repository
-from faultcast.history.fixes.detector import fix_detector
-from faultcast.learning.catalogue import Method
+from faultcast.git.repository import SHALLOW_CAUTION
+from faultcast.history.chunks import Names, packed_names
 from faultcast.learning.model import Model
-from faultcast.prediction.choice import chosen_model
+from faultcast.prediction.predictor import Predictor
+from faultcast.project import Options, Project
 from faultcast.support.arrays import Floats, Ints
 from faultcast.support.days import date_of
 from faultcast.support.errors import InputError
 from faultcast.support.text import check_choice, counted
 from faultcast.tables.table import Table
 from faultcast.workflows.backtest.leakage import unfair_tests
+from faultcast.workflows.backtest.replay import Replay, Round, as_shares_of_commits
 from faultcast.workflows.backtest.result import Backtest, Cutoff, shortfall_of
-from faultcast.workflows.backtest.reviews import replay_reviews
-from faultcast.workflows.backtest.rounds import Choices, Replay, Round, methods_among
-from faultcast.workflows.backtest.scans import replay_scans
 
 SHIPPED = "auto"
 _OF_CODE = {"size": "lines", "churn": "commits_last_year", "hotspot": "hotspot", "bugspots": "bugspots"}
+_OF_PASSAGES = {"size": "file_length", "churn": "commits_last_year", "recency": "idle_days"}
 BASELINES = {
     "file": _OF_CODE,
     "function": _OF_CODE,
+    "passage": _OF_PASSAGES,
     "commit": {"lines-added": "lines_added", "code-added": "code_written"},
+    "changed-passage": _OF_PASSAGES | {"size": "edit_hunk_lines"},
 }
 """At each level, the simple rankings and the columns that they rank by. Plain size comes first."""
 
@@ -43,11 +43,13 @@ def backtest(
     repo: str | Path = ".",
     *,
     at: str | None = None,
-    level: Level | Literal["commit"] = "file",
+    level: Level | Literal["commit", "changed-passage"] = "file",
     model: str | Path | Model | Sequence[str | Path | Model] = SHIPPED,
     snapshots: int = DEFAULT_SNAPSHOTS,
     fix_pattern: str | None = None,
     bug_ids: str | Path | None = None,
+    fixes: Sequence[str] = (),
+    not_fixes: Sequence[str] = (),
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     seed: int = 0,
@@ -60,6 +62,7 @@ def backtest(
     ----------
     level
         With "commit", each half-year's commits are scored as `review` would have, and checked against bug origins.
+        With "changed-passage", so is the order in which it would have had their passages read.
     model
         One or several models to test beside the shipped one and the simple rankings. A name is trained at each date,
         on the labels that were complete by then. A model, or its file, is used as it is.
@@ -69,41 +72,47 @@ def backtest(
     check_choice("level", level, BASELINES)
     if snapshots < 1:
         raise InputError(f"--snapshots must be at least 1, not {snapshots}")
-    choices, detector = _choices(model, level), fix_detector(fix_pattern, bug_ids)
-    repository, reading = open_repository(repo), Reading(include, exclude, jobs, cache)
-    commit = repository.resolve(at or "HEAD")
-    with explaining_gaps(repository):
-        if level == "commit":
-            replay = replay_reviews(repository, commit, detector, reading, snapshots, choices, seed)
-        else:
-            replay = replay_scans(repository, commit, detector, reading, level, snapshots, choices, seed)
+    predictors = _predictors(model, level)
+    project = Project.open(repo, at, Options(fix_pattern, bug_ids, fixes, not_fixes, include, exclude, jobs, cache))
+    return backtest_of(project, level, predictors, snapshots, seed)
 
-    subject = next((name for name in choices if name != SHIPPED), SHIPPED)
-    found = Backtest(repository.name, level, commit, subject, cautions=_cautions(repository, replay, choices))
+
+def backtest_of(
+    project: Project, level: str, predictors: Mapping[str, Predictor], dates: int = DEFAULT_SNAPSHOTS, seed: int = 0
+) -> Backtest:
+    with explaining_gaps(project.git):
+        replay = Replay(project, level, predictors, dates, seed)
+    subject = next((name for name in predictors if name != SHIPPED), SHIPPED)
+    found = Backtest(project.name, level, project.line.commits[-1], subject, cautions=_cautions(replay))
     if not replay.rounds:
-        rows = "commit" if level == "commit" else f"{level} of product code"
-        return replace(found, shortfall=f"no {rows} is {replay.horizon_days} days old, so nothing can be checked yet")
-    return _judged(replace(found, unfair=unfair_tests(choices, replay)), replay.rounds)
+        rows = {"commit": "commit", "changed-passage": "change of 30 lines or more that needed a fix"}
+        subjects = rows.get(level, f"{level} of product code")
+        return replace(
+            found, shortfall=f"no {subjects} is {replay.horizon_days} days old, so nothing can be checked yet"
+        )
+    return _judged(replace(found, unfair=unfair_tests(replay)), replay.rounds)
 
 
-def _choices(model: str | Path | Model | Sequence[str | Path | Model], level: str) -> Choices:
-    choices: dict[str, Model | Method | None] = {SHIPPED: None}
+def _predictors(model: str | Path | Model | Sequence[str | Path | Model], level: str) -> dict[str, Predictor]:
+    predictors = {SHIPPED: Predictor(level)}
     for place, given in enumerate([model] if isinstance(model, str | Path | Model) else model, start=1):
-        choice = chosen_model(given, level)
-        if isinstance(choice, Model):
-            name = f"{choice.name} #{place}" if isinstance(given, Model) else str(given)
-            choices[f"./{name}" if name in (SHIPPED, *BASELINES[level]) else name] = choice
-        elif choice and choice.name not in BASELINES[level]:
-            choices[choice.name] = choice
-    return choices
+        chosen = Predictor.chosen(given, level)
+        if level == "changed-passage" and (chosen.model or chosen.method):
+            raise InputError("the passages of a change are ordered by the shipped model alone; leave out --model")
+        if chosen.model:
+            name = f"{chosen.model.name} #{place}" if isinstance(given, Model) else str(given)
+            predictors[f"./{name}" if name in (SHIPPED, *BASELINES[level]) else name] = chosen
+        elif chosen.method and chosen.method.name not in BASELINES[level]:
+            predictors[chosen.method.name] = chosen
+    return predictors
 
 
-def _cautions(repository: Repository, replay: Replay, choices: Choices) -> list[str]:
+def _cautions(replay: Replay) -> list[str]:
     """A method that no date could train is an error."""
-    cautions = [SHALLOW_CAUTION] * (replay.main_line[0] in repository.shallow_commits)
+    cautions = [SHALLOW_CAUTION] * (replay.project.line.commits[0] in replay.project.git.shallow_commits)
     if replay.untrained:
         time, why = max(replay.untrained.items())
-        problem = f"{' or '.join(methods_among(choices))} could not be trained on {date_of(time)}: {why}"
+        problem = f"{' or '.join(replay.methods)} could not be trained on {date_of(time)}: {why}"
         if not replay.rounds:
             raise InputError(" ".join([f"{problem}. Leave out --model to test the shipped model.", *cautions]))
         cautions.append(f"Left out {counted(len(replay.untrained), 'date')} for every ranking, since {problem}.")
@@ -129,7 +138,7 @@ def _judged(found: Backtest, rounds: Sequence[Round]) -> Backtest:
     design = f"{counted(len(rounds), 'half-year')} from {cutoffs[0].date}"
     splits = tuple(Split(test[:0], test) for test in tests)
     trial = Trial(found.name, table, splits, len(table), int(table.label.sum()), design)
-    units = units_of(table)
+    units = units_of(table, level)
     models = [
         judge_over_time(trial, name, [each.predictions[name] for each in rounds], units)
         for name in rounds[0].predictions
@@ -144,13 +153,14 @@ def _judged(found: Backtest, rounds: Sequence[Round]) -> Backtest:
         models=models,
         baselines=[result for result, _ in simple],
         reading_orders={result.model: order for result, order in simple},
-        shortfall=shortfall_of(cutoffs, defective, "commit" if level == "commit" else "file"),
+        shortfall=shortfall_of(cutoffs, defective, "commit" if level in ("commit", "changed-passage") else "file"),
     )
 
 
-def units_of(table: Table) -> Ints:
-    """Number the rows by what they share their luck with: a file's functions and dates go together."""
-    return np.unique(table.identifiers["path" if "path" in table.identifiers else "commit"], return_inverse=True)[1]
+def units_of(table: Table, level: str) -> Ints:
+    """Number the rows by what they share their luck with: a file's parts and dates go together, as a commit's do."""
+    names = table.identifiers["commit" if level in ("commit", "changed-passage") else "path"]
+    return Names().merge(packed_names(names))
 
 
 def _simple_rankings(table: Table, level: str) -> dict[str, tuple[Floats, dict[str, Floats]]]:
@@ -159,7 +169,13 @@ def _simple_rankings(table: Table, level: str) -> dict[str, tuple[Floats, dict[s
     rankings = {}
     for name, column in BASELINES[level].items():
         scores = table.metrics[:, table.columns.index(column)]
-        if column == table.size_column or level == "commit":  # A commit that adds nothing is read last.
+        if level.endswith("passage"):
+            scores = 1 / (1 + scores) if name == "recency" else scores
+            orders = {"highest first": scores, "lowest first": -scores}
+            if level == "changed-passage":
+                orders = {word: as_shares_of_commits(table, order) for word, order in orders.items()}
+            rankings[name] = scores, orders
+        elif column == table.size_column or level == "commit":  # A commit that adds nothing is read last.
             rankings[name] = scores, {"largest first": scores, "smallest first": (scores > 0) / table.effort}
         else:
             rankings[name] = scores, {"per line": scores / table.effort, "as it is": scores}

@@ -1,19 +1,19 @@
 """What a review finds."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from faultcast.features.changes.change_set import ChangeSet
-from faultcast.features.changes.companions import CoChange
-from faultcast.features.changes.functions import ChangedFunction
+from faultcast.features.changes.co_changes import CoChange
 from faultcast.git.repository import SHALLOW_CURE
+from faultcast.support.results import Tabular
 from faultcast.support.text import counted
-from faultcast.workflows.review.guide import Guide
+from faultcast.workflows.review.guide import ChangedFunction, ChangedPassage, Guide
 from faultcast.workflows.review.target import Target
-from faultcast.workflows.scan.basis import FEW_FIXES
+from faultcast.workflows.scan.history_summary import FEW_FIXES
 
 
-class Item(NamedTuple):
+class ReviewItem(NamedTuple):
     """One scored change."""
 
     commit: str | None
@@ -31,19 +31,24 @@ class Item(NamedTuple):
     lines_removed: int
 
 
-@dataclass(frozen=True)
-class Review:
+@dataclass(frozen=True, repr=False)
+class Review(Tabular):
     name: str
     target: Target
     each: bool
-    items: list[Item]
+    items: list[ReviewItem]
     """The whole change or, with `each`, its commits, oldest first. Empty if there is nothing to review."""
     guide: Guide
     cautions: list[str]
 
     @property
+    def passages(self) -> list[ChangedPassage]:
+        """Those of the whole change, in the order in which to read them."""
+        return self.guide.passages
+
+    @property
     def functions(self) -> list[ChangedFunction]:
-        """Those that the whole change touches, in the order in which to read them."""
+        """Those that the whole change touches, in the order of their first passages."""
         return self.guide.functions
 
     @property
@@ -56,13 +61,24 @@ class Review:
         """The highest of any item."""
         return max((item.risk for item in self.items), default=0.0)
 
+    @property
+    def standing(self) -> float | None:
+        """The highest of any item; None if there are too few changes to compare with."""
+        return max((item.standing for item in self.items if item.standing is not None), default=None)
+
+    def records(self) -> dict[str, Any]:
+        return {key: [getattr(item, key) for item in self.items] for key in ReviewItem._fields}
+
+    def headline(self) -> str:
+        return f"Review of {self.target.title} in {self.name}"
+
 
 def cautions_about(changes: ChangeSet) -> list[str]:
     """What makes this review weaker than one in a whole, mature repository, with the cure if there is one."""
     history, cautions = changes.history, []
-    if unread := int((~changes.edits.is_complete).sum()):
+    if unread := int((~changes.changes.is_complete).sum()):
         cautions.append(f"This clone lacks some files of {counted(unread, 'change')}, whose lines went uncounted.")
-    if history and history.record.line.commits[0] in history.record.repository.shallow_commits:
+    if history and changes.project.line.commits[0] in changes.project.git.shallow_commits:
         cautions.append(f"Older history is unknown, so the risk rests mostly on the change itself. {SHALLOW_CURE}")
     elif history is None or history.commits.is_fix.sum() < FEW_FIXES:
         cautions.append("The history shows few bug fixes, so the risk rests mostly on the change itself.")

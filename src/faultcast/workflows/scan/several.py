@@ -1,52 +1,34 @@
 """One ranking across several repositories, each scanned by a worker of its own."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from faultcast.features.snapshots.snapshot import Evidence
+from faultcast.features.snapshot import LEVELS
 from faultcast.support.errors import InputError
 from faultcast.support.parallel import run_tasks
 from faultcast.support.progress import tracked
-from faultcast.workflows.scan.basis import HistorySummary
-from faultcast.workflows.scan.ranking import Scan
-from faultcast.workflows.scan.subject import finished, joined
+from faultcast.workflows.scan.result import Part
 
-Task = Callable[[], Scan]
+Task = Callable[[], Part]
 Result = TypeVar("Result")
-
-
-@dataclass(frozen=True)
-class JointSummary(HistorySummary):
-    own_cautions: tuple[str, ...] = ()
-
-    @property
-    def cautions(self) -> list[str]:
-        return list(self.own_cautions)
 
 
 def scan_several(
     task_for: Callable[[Path], Task], repos: Sequence[str | Path], jobs: int | None, scheduler: str | None
-) -> Scan:
-    """A repository that fails costs only itself. One that is named twice counts once."""
+) -> tuple[dict[str, Part], dict[str, str]]:
+    """The parts and the failures, by name. A repository that fails costs only itself; one named twice counts once."""
     if not (folders := list(dict.fromkeys(Path(os.path.realpath(repo)) for repo in repos))):
         raise InputError("name at least one repository")
     tasks = [_or_why_not(partial(task_for, folder)) for folder in folders]
-    outcomes = run_tasks(_attempt, tasks, jobs=jobs, scheduler=scheduler)
-    named = dict(zip(distinct_names(folders), tracked(outcomes, "Scanning", len(folders)), strict=True))
-    scans = {name: outcome for name, outcome in named.items() if isinstance(outcome, Scan)}
+    outcomes = tracked(run_tasks(_attempt, tasks, jobs=jobs, scheduler=scheduler), "Scanning", len(folders))
+    named = dict(zip(distinct_names(folders) if folders[1:] else [""], outcomes, strict=True))
     failures = {name: outcome for name, outcome in named.items() if isinstance(outcome, str)}
-    if not scans:
+    if len(failures) == len(named):
         raise InputError("; ".join(dict.fromkeys(failures.values())))
-    first = next(iter(scans.values()))
-    if len(folders) == 1:
-        return first
-    subject = joined({name: scan.subject for name, scan in scans.items()})
-    bases = {name: scan.basis for name, scan in scans.items()}
-    return replace(first, subject=subject, basis=_summed(bases, failures), repositories=bases, failures=failures)
+    return {name: outcome for name, outcome in named.items() if isinstance(outcome, Part)}, failures
 
 
 def distinct_names(folders: Sequence[Path]) -> list[str]:
@@ -60,13 +42,15 @@ def distinct_names(folders: Sequence[Path]) -> list[str]:
     return [name if names.count(name) == 1 else f"{name} ({number})" for number, name in enumerate(names, start=1)]
 
 
-def _attempt(task: Task | str) -> Scan | str:
-    return task if isinstance(task, str) else _or_why_not(partial(_portable, task))
+def _attempt(task: Task | str) -> Part | str:
+    return task if isinstance(task, str) else _or_why_not(partial(_finished, task))
 
 
-def _portable(task: Task) -> Scan:
-    scan = task()
-    return replace(scan, subject=finished(scan.subject))
+def _finished(task: Task) -> Part:
+    part = task()
+    for level in LEVELS:
+        part.forecast(level)
+    return part
 
 
 def _or_why_not(work: Callable[[], Result]) -> Result | str:
@@ -74,19 +58,3 @@ def _or_why_not(work: Callable[[], Result]) -> Result | str:
         return work()
     except (InputError, OSError, MemoryError) as error:
         return str(error) or "out of memory"
-
-
-def _summed(bases: Mapping[str, HistorySummary], failures: Mapping[str, str]) -> JointSummary:
-    each = bases.values()
-    cautions = [f"{name}: {caution}" for name, basis in bases.items() for caution in basis.cautions]
-    cautions += [f"Not scanned: {name}: {why}" for name, why in failures.items()]
-    return JointSummary(
-        min((basis.evidence for basis in each), key=list(Evidence).index),
-        date=max((basis.date for basis in each if basis.date), default=None),
-        commits=sum(basis.commits for basis in each),
-        fixes=sum(basis.fixes for basis in each),
-        days=max(basis.days for basis in each),
-        is_shallow=any(basis.is_shallow for basis in each),
-        has_work_tree=any(basis.has_work_tree for basis in each),
-        own_cautions=tuple(cautions),
-    )

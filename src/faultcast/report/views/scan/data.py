@@ -10,7 +10,7 @@ import numpy as np
 
 from faultcast.support.arrays import Floats, Ints
 from faultcast.support.text import printable
-from faultcast.workflows.scan.ranking import Ranking, Scan
+from faultcast.workflows.scan.result import Ranking, Scan
 
 MOST_EXPLAINED = 5_000
 """Functions get reasons if they are among this many of the riskiest, or of the best buys."""
@@ -60,7 +60,7 @@ def _scores(ranking: Ranking, explained: Ints) -> dict[str, Any]:
 
 
 def _column(ranking: Ranking, name: str) -> list[Any]:
-    return list(ranking.forecast.table.identifiers[name][ranking.rows].tolist())
+    return list(ranking.forecast.identifiers[name][ranking.rows].tolist())
 
 
 def _by_priority(ranking: Ranking) -> Ints:

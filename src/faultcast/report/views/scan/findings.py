@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from faultcast.report.findings import Finding, Rule
 from faultcast.support.text import percent
-from faultcast.workflows.scan.ranking import Scan
+from faultcast.workflows.scan.result import Scan
 
 _BASIS = "The estimate rests on the code's size and complexity, and on how it has been changed and fixed."
 _ADVICE = (

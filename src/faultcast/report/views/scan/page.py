@@ -8,8 +8,8 @@ from faultcast.report.formats.html import html_text, page_text
 from faultcast.report.views.scan.data import packed, page_data
 from faultcast.report.views.scan.trust import record_blocks, trust_headline
 from faultcast.support.text import counted, percent
-from faultcast.workflows.scan.ranking import Scan
-from faultcast.workflows.scan.track_record import BacktestSummary
+from faultcast.workflows.scan.backtest_summary import BacktestSummary
+from faultcast.workflows.scan.result import Scan
 
 STYLES = ("scan", "map", "plan", "detail")
 SCRIPTS = (

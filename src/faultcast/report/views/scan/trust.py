@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from faultcast.evaluation.measures import BUDGET
 from faultcast.evaluation.verdict import Outcome
-from faultcast.features.snapshots.snapshot import Evidence
+from faultcast.features.snapshot import Evidence
 from faultcast.learning.explanation.ranges import Ranges, ranges_of
 from faultcast.learning.model import Model
 from faultcast.report.document import Block, Heading, Text
 from faultcast.report.views.backtest import BacktestView
 from faultcast.report.views.explain_figures import network_figure, ranges_figure
 from faultcast.support.text import counted
-from faultcast.workflows.scan.ranking import Scan
-from faultcast.workflows.scan.track_record import BacktestSummary
+from faultcast.workflows.scan.backtest_summary import BacktestSummary
+from faultcast.workflows.scan.result import Scan
 
 MOST_PANELS = 6
 

@@ -9,20 +9,16 @@ from faultcast.report.findings import finding_formats
 from faultcast.report.views.scan.findings import RULES, scan_findings
 from faultcast.report.views.skipped import skipped_summary
 from faultcast.support.text import counted, percent
-from faultcast.workflows.scan.basis import HistorySummary
-from faultcast.workflows.scan.ranking import Item, Plan, Scan
+from faultcast.workflows.scan.history_summary import HistorySummary
+from faultcast.workflows.scan.result import KEYS, Plan, Scan, ScanItem
 
 if TYPE_CHECKING:
-    from faultcast.workflows.scan.track_record import BacktestSummary
-
-FILE_KEYS = ("path", "risk", "priority", "lines", "expected_fixes", "reasons")
-FUNCTION_KEYS = ("path", "name", "start_line", "end_line", *FILE_KEYS[1:])
-KEYS = {"file": FILE_KEYS, "function": FUNCTION_KEYS}
+    from faultcast.workflows.scan.backtest_summary import BacktestSummary
 
 
 class ScanView(View):
-    def __init__(self, scan: Scan, record: "BacktestSummary | None" = None) -> None:
-        self.scan, self.record = scan, record
+    def __init__(self, scan: Scan) -> None:
+        self.scan, self.record = scan, scan.backtest
         self.title = f"Where the next bugs will be in {scan.name}"
 
     def data(self) -> dict[str, Any]:
@@ -37,6 +33,7 @@ class ScanView(View):
             "basis": _basis_data(basis),
             "items": items,
             "skipped": [skipped._asdict() for skipped in scan.skipped],
+            "partly_parsed": [{"path": path, "parts": parts} for path, parts in scan.partly_parsed.items()],
         }
         if scan.repositories:
             data["items"] = [{"repository": item["path"].partition("/")[0]} | item for item in items]
@@ -98,7 +95,7 @@ def _basis_data(basis: HistorySummary) -> dict[str, Any]:
     return facts | {"statement": basis.statement, "cautions": basis.cautions}
 
 
-def _objects(items: Sequence[Item], level: str) -> list[dict[str, Any]]:
+def _objects(items: Sequence[ScanItem], level: str) -> list[dict[str, Any]]:
     return [{key: getattr(item, key) for key in KEYS[level]} for item in items]
 
 
@@ -132,10 +129,10 @@ def _plan_blocks(plan: Plan, top: int | None) -> Iterator[Block]:
     yield Text(_shown(top, len(plan.chosen), plan.level), "quiet")
 
 
-def _grid(items: Sequence[Item], level: str) -> Grid:
+def _grid(items: Sequence[ScanItem], level: str) -> Grid:
     rows: list[list[Cell]] = []
     for item in items:
-        place = f"{item.path}:{item.start_line} {item.name}" if item.name else item.path
+        place = f"{item.path}:{item.start_line} {item.name or ''}".rstrip() if item.start_line else item.path
         rows.append([percent(item.risk), item.lines, place])
         rows.extend(["", "", BULLET + reason] for reason in item.reasons)
     return Grid([Column("risk", ""), Column("lines", ","), Column(f"{level}, and why")], rows)

@@ -1,0 +1,207 @@
+"""The passages that a change wrote or deleted from, and what is known about each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from faultcast.features.changes.change_set import landing_changes
+from faultcast.features.changes.labels import BESIDE_WEIGHT, CHANGE_HORIZON_DAYS
+from faultcast.features.events import Columns, LineEvents, Past
+from faultcast.features.lines import Mark, names_in
+from faultcast.features.passages import SHORTEST, Passages, content_columns, heat_columns, split_passages
+from faultcast.features.snapshot import Snapshot
+from faultcast.git.diffs import Diff, FileChange, diff_texts
+from faultcast.history.changes import Changes, LineRole
+from faultcast.history.history import History
+from faultcast.history.traits import Trait, has
+from faultcast.project import Project
+from faultcast.source.conventions import Kind
+from faultcast.support.arrays import Floats, Ints, Records, joined_on, last_place
+from faultcast.support.days import DAY
+from faultcast.tables.table import Table
+
+MOST_FILES = 200
+"""Of a huge change, the files that gain most lines are read."""
+FEWEST_LINES, MOST_LINES = 30, 2000
+"""The changes that an order of reading is learned from, and tested on, add this many lines of product code."""
+TEST_BYTES = 200_000
+
+EDIT = np.dtype([
+    ("is_added", "?"), ("is_written", "?"), ("is_gap", "?"),
+    ("hunk_written", "<f4"), ("hunk_deleted", "<f4"), ("checks_deleted", "<f4"),
+])  # fmt: skip
+"""What a change did at a line. The line above a deletion stands for it, as its gap."""
+
+
+def product_files(project: Project, diff: Diff) -> list[FileChange]:
+    edited = [each for each in diff.changes if each.hunks and project.kind(each.path) is Kind.CODE]
+    return sorted(edited, key=lambda change: -change.hunks.text.count(b"\n+"))[:MOST_FILES]
+
+
+@dataclass(frozen=True, eq=False)
+class ChangedCode:
+    after: Snapshot
+    """The changed files, with the past as it was before the change."""
+    changes: Changes
+    """Of the one pair."""
+    diff: Diff
+
+    @classmethod
+    def of(cls, project: Project, pair: str, diff: Diff, past: Past | None, watched: int | None) -> "ChangedCode":
+        code = project.measure({each.path: each.blob for each in product_files(project, diff) if each.blob.strip("0")})
+        return cls(Snapshot(project, code, past, watched), project.changes([pair]), diff)
+
+    @cached_property
+    def edits(self) -> Records:
+        """A row for each line of the changed files."""
+        changes, lines = self.changes, self.after.lines
+        hunks, role, hunk = changes.hunks, changes.lines["role"], changes.line_hunks
+        file = last_place(changes.files["path"], changes.paths.find(self.after.paths))[changes.hunk_files]
+        start, stop = lines.starts[file], lines.starts[file + 1]
+        is_code, is_check = has(changes.lines, Trait.CODE), has(changes.lines, Trait.BRANCH | Trait.FAILURE)
+        written, deleted = (role == LineRole.WRITTEN) & is_code, (role == LineRole.DELETED) & is_code
+        sums = [np.bincount(hunk, each, len(hunks)) for each in (written, deleted, is_check * (1 * deleted - written))]
+
+        rows = np.flatnonzero((role % 2 == 1) & (role != LineRole.KEPT) & (file[hunk] >= 0))
+        own = hunk[rows]
+        line = (start + hunks["new_start"] - changes.hunk_starts[:-1] - hunks["old_count"])[own] + rows
+        edits, is_within = np.zeros(len(lines), EDIT), line < stop[own]
+        rows, own, line = rows[is_within], own[is_within], line[is_within]
+        edits["is_added"][line], edits["is_written"][line] = lines.marked(Mark.FILLED)[line], written[rows]
+
+        is_logic = np.bincount(hunk, deleted & ~has(changes.lines, Trait.IMPORT), len(hunks)) > 0
+        gaps = np.flatnonzero((sums[0] == 0) & is_logic & (file >= 0))
+        filled = np.flatnonzero(lines.marked(Mark.FILLED))
+        above = np.searchsorted(filled, np.minimum(start + hunks["new_start"], stop)[gaps]) - 1
+        beside = filled[np.maximum(above, np.searchsorted(filled, start[gaps]))]
+        edits["is_gap"][beside] = True
+        line, own = np.concatenate([line, beside]), np.concatenate([own, gaps])
+        for name, values in zip(("hunk_written", "hunk_deleted", "checks_deleted"), sums, strict=True):
+            edits[name][line] = np.maximum(values[own], 0)
+        return edits
+
+    @cached_property
+    def passages(self) -> Passages:
+        return split_passages(self.after.lines, self.after.owners, self.edits["is_added"] | self.edits["is_gap"])
+
+    @cached_property
+    def columns(self) -> Columns:
+        passages, edits, after = self.passages, self.edits, self.after
+        written = np.bincount(after.lines.file, edits["is_added"], len(after.paths))
+        of_functions = np.bincount(after.owners + 1, edits["is_added"]) / np.maximum(np.bincount(after.owners + 1), 1)
+        is_replacing = edits["hunk_deleted"] > 0
+        columns = content_columns(passages, after.function_source) | {
+            "lines_written": passages.total(edits["is_written"]),
+            "lines_replacing": passages.total(edits["is_written"] & is_replacing),
+            "lines_deleted": passages.total(
+                edits["hunk_deleted"] / np.maximum(edits["hunk_written"], 1) * self._is_edit
+            ),
+            "checks_deleted": passages.total(
+                edits["checks_deleted"] / np.maximum(edits["hunk_written"], 1) * self._is_edit
+            ),
+            "edit_written_share": passages.mean(edits["is_written"]),
+            "edit_replacing_share": passages.mean(is_replacing),
+            "edit_hunk_lines": passages.mean(edits["hunk_written"]),
+            "edit_of_function": of_functions[passages.function + 1],
+            "edit_of_file": (written / np.diff(after.lines.starts))[passages.file],
+            "edit_in_file": (written / max(written.sum(), 1))[passages.file],
+            "edit_lines": np.full(len(passages), written.sum() * 1.0),
+        }
+        columns |= self._test_columns() | self._repetition_columns()
+        return columns | heat_columns(passages, after.line_events or _no_events(after))
+
+    @property
+    def code_changed(self) -> Floats:
+        """The lines of code that the change wrote, moved or only deleted in each passage. Imports do not count."""
+        table, edits = self.after.lines.table, self.edits
+        is_code = edits["is_added"] & has(table, Trait.CODE) & ~has(table, Trait.IMPORT)
+        return self.passages.total(is_code + edits["is_gap"] * edits["hunk_deleted"])
+
+    def table(self) -> Table:
+        passages = self.passages
+        return Table(
+            name=self.after.project.name,
+            columns=tuple(self.columns),
+            metrics=np.array(list(self.columns.values())).T,
+            identifiers=passages.identifiers(self.after.paths, self.after.functions),
+            size_column="lines",
+            effort=np.maximum(passages.sizes, SHORTEST),
+        )
+
+    @property
+    def _is_edit(self) -> Floats:
+        is_edit: Floats = 1.0 * (self.edits["is_written"] | self.edits["is_gap"])
+        return is_edit
+
+    def _test_columns(self) -> Columns:
+        """Whether the tests that come with the change speak of the passage's names."""
+        lines, passages, kind = self.after.lines, self.passages, self.after.project.kind
+        tests = b"".join(each.hunks.text for each in self.diff.changes if kind(each.path) is Kind.TEST)[:TEST_BYTES]
+        mentioned = np.bincount(lines.name_lines, np.isin(lines.names, names_in(tests)), len(lines))
+        share = passages.total(mentioned) / np.maximum(passages.total(lines.table["names"]), 1)
+        return {"tests_changed": np.full(len(passages), float(bool(tests))), "tests_mention": share}
+
+    def _repetition_columns(self) -> Columns:
+        """A line that the change wrote in many places is mechanical; a name that the files had not used is new."""
+        lines, is_added = self.after.lines, self.edits["is_added"]
+        _, text = np.unique(lines.table["fingerprint"], return_inverse=True)
+        is_long = lines.table["length"] > SHORTEST
+        is_new = ~np.isin(lines.names, lines.names[~is_added[lines.name_lines]])
+        names = np.maximum(self.passages.total(lines.table["names"]), 1)
+        return {
+            "edit_repeats": self.passages.mean(is_long & (np.bincount(text, is_added)[text] > 1)),
+            "edit_copies": self.passages.mean(is_long & (np.bincount(text, ~is_added)[text] > 0)),
+            "edit_new_names": self.passages.total(np.bincount(lines.name_lines, is_new, len(lines))) / names,
+        }
+
+
+def _no_events(snapshot: Snapshot) -> LineEvents:
+    numbers, flags = np.zeros(0, int), np.zeros(0, bool)
+    amounts = np.zeros(0)
+    return LineEvents(numbers, len(snapshot.lines), numbers, amounts, amounts, flags, amounts, numbers, *[flags] * 5)
+
+
+def fixed_changes(project: Project, history: History, days: float, most: int) -> Iterator[tuple[int, Table]]:
+    """Landings of the `days` before the last year whose lines a fix changed within a year, each with its passages.
+
+    A passage's `defect_counts` is its share of those fixes' hunks. If there are over `most`, they are thinned evenly.
+    """
+    times, past = history.times, history.modifications
+    end = int(np.searchsorted(times, history.now - CHANGE_HORIZON_DAYS * DAY, side="right"))
+    start = max(int(np.searchsorted(times, history.now - (CHANGE_HORIZON_DAYS + days) * DAY)), 1)
+    if start >= end:
+        return
+    first = project.history(start).first_recent
+    landing, ids, weights = _fixed_lines(history, first)
+    candidates = np.unique(landing[(landing >= start) & (landing < end)])
+    is_work = np.isin(candidates, history.commits.landing[past.commit[past.is_work]])
+    whole = landing_changes(project, history, candidates[is_work])
+    added = whole.total(whole.changes.counts["added"] * whole.product)
+    chosen = whole.landing[(added >= FEWEST_LINES) & (added <= MOST_LINES)]
+    chosen = chosen[np.unique(np.linspace(0, len(chosen) - 1, min(most, len(chosen))).astype(int))].tolist()
+    pairs = [f"{project.line.commits[at]} {project.line.commits[at - 1]}" for at in chosen]
+    diffs = list(diff_texts(project.git, pairs))
+    project.changes(pairs)
+    before = Past.of(
+        history, first, {at: [c.path for c in diff.changes] for at, diff in zip(chosen, diffs, strict=True)}
+    )
+    for at, pair, diff in zip(chosen, pairs, diffs, strict=True):
+        code = ChangedCode.of(project, pair, diff, before.at(at - 1), at)
+        line, site = joined_on(code.after.line_ids, ids[landing == at])
+        fixes = code.passages.total(np.bincount(line, weights[landing == at][site], len(code.after.lines)))
+        if fixes.any():
+            yield at, replace(code.table(), label=fixes > 0, label_name="defective", defect_counts=fixes / fixes.sum())
+
+
+def _fixed_lines(history: History, first: int) -> tuple[Ints, Ints, Floats]:
+    """Each line that a fix changed within a year of its writing: the landing that wrote it, its id, and a weight."""
+    traced, past, commits = Past.of(history, first), history.modifications, history.commits
+    record, sites, rows = traced.record, traced.record.sites, np.append(traced.rows, [-1])
+    fix, origin = rows[sites.file_row], rows[record.writers(sites.id)]
+    fixed, written = (commits.landing[past.commit[each]] for each in (fix, origin))
+    is_soon = (fixed > written) & (history.times[fixed] - history.times[written] < CHANGE_HORIZON_DAYS * DAY)
+    kept = (fix >= 0) & (origin >= 0) & past.is_fix[fix] & sites.is_inside & is_soon
+    weights = np.where(sites.is_replaced, 1, BESIDE_WEIGHT) / np.bincount(sites.hunk)[sites.hunk]
+    return written[kept], sites.id[kept], weights[kept]

@@ -1,0 +1,1 @@
+"""Putting the causes of a risk into words."""

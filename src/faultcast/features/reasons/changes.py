@@ -1,0 +1,108 @@
+"""Why a change is risky."""
+
+from faultcast.features.reasons.themes import Row, Theme
+from faultcast.support.text import counted
+
+FEW_LINES = 5
+NOTABLE = 0.2  # In log-odds.
+
+
+def _size(row: Row) -> str | None:
+    if row("code_written") < FEW_LINES:
+        return f"deletes {row('code_deleted'):,} lines of product code" if row("code_deleted") >= FEW_LINES else None
+    written, new = row("code_written"), row("code_in_new_files")
+    where = f", {'all' if new == written else f'{new:,}'} of them in new files" if new else ""
+    return f"writes {written:,} lines of product code{where}"
+
+
+def _small(row: Row) -> str | None:
+    if not row("code_files"):
+        return "changes no product code"
+    return (
+        f"writes only {counted(row('code_written'), 'line')} of product code"
+        if row("code_written")
+        else "writes no new code"
+    )
+
+
+def _spread(row: Row) -> str | None:
+    if row("places") < 3:
+        return None
+    folders = f" and {row('code_folders'):,} folders" if row("code_folders") > 1 else ""
+    return f"edits {row('places'):,} places in {counted(row('code_files'), 'file')}{folders}"
+
+
+def _branches(row: Row) -> str | None:
+    if not row("branches_written"):
+        return None
+    removed = f" and removes {row('branches_deleted'):,}" if row("branches_deleted") else ""
+    return f"writes {counted(row('branches_written'), 'decision point')}{removed}"
+
+
+def _checks(row: Row) -> str | None:
+    return f"removes {counted(row('checks_deleted'), 'line')} that checked or raised" if row("checks_deleted") else None
+
+
+def _tests(row: Row) -> str | None:
+    lines = row("test_lines")
+    if lines < FEW_LINES:
+        return None
+    return (
+        f"changes enough to need {lines:,} lines of tests" if row("code_files") else f"writes {lines:,} lines of tests"
+    )
+
+
+def _other_files(row: Row) -> str | None:
+    lines = row("other_lines") + row("build_lines")
+    return f"writes {lines:,} lines of build files, templates or data" if lines >= FEW_LINES else None
+
+
+def _touched_code(row: Row) -> str | None:
+    if row("most_fixes_last_year"):
+        return (
+            f"touches a file that had {counted(row('most_fixes_last_year'), 'bug fix', 'bug fixes')} in the past year"
+        )
+    return "touches files that change often" if row("file_changes_last_year") >= 3 else None
+
+
+def _quiet_code(row: Row) -> str | None:
+    is_quiet = row("code_files") and not row("most_fixes_last_year")
+    return "touches no file that was fixed in the past year" if is_quiet else None
+
+
+def _familiarity(row: Row) -> str | None:
+    return (
+        f"is its author's first change to {counted(row('unfamiliar_files'), 'file')}"
+        if row("unfamiliar_files")
+        else None
+    )
+
+
+def _folders(row: Row) -> str | None:
+    is_notable = row.facts.columns["own_folders"][row.number] >= NOTABLE
+    return "touches folders where changes have often needed a fix" if is_notable else None
+
+
+def _is_fix(row: Row) -> str | None:
+    is_fix = row.facts.columns["fix_probability"][row.number] >= 0.5
+    return "is a bug fix, and those often need another" if is_fix else None
+
+
+THEMES = (
+    Theme(("lines_", "code_written", "code_deleted", "code_in_", "docs_", "calls_"), _size, _small),
+    Theme(("files", "code_files", "code_folders", "places"), _spread),
+    Theme(
+        ("branches_",),
+        _branches,
+        lambda row: None if row("branches_written") or not row("code_files") else "adds no decision point",
+    ),
+    Theme(("checks_",), _checks),
+    Theme(("test_",), _tests),
+    Theme(("other_", "build_"), _other_files),
+    Theme(("file_", "most_fixes_", "fix_exposure"), _touched_code, _quiet_code),
+    Theme(("own_", "unfamiliar_"), _familiarity),
+    Theme(("fix_probability", "is_fix"), _is_fix),
+    Theme(("",), lambda row: None),
+)
+OWN_FOLDERS = Theme(("own_folders",), _folders)
+"""Its one column holds the log-odds that the repository's own record adds for a change's folders."""

@@ -1,0 +1,201 @@
+"""All that was known about some code at one commit, as tables. Scans, back-tests and data sets start here."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faultcast.features.events import Columns, FileEvents, LineEvents, Past
+from faultcast.features.files import (
+    file_history_columns,
+    file_source_columns,
+    neighbour_columns,
+    new_code_columns,
+    repository_columns,
+)
+from faultcast.features.functions import Functions, function_history_columns, function_source_columns, functions_of
+from faultcast.features.lines import Lines, Mark, read_lines
+from faultcast.features.passages import (
+    Passages,
+    content_columns,
+    heat_columns,
+    name_columns,
+    split_passages,
+    twin_columns,
+)
+from faultcast.project import Code, Project
+from faultcast.source import results
+from faultcast.support.arrays import Ints
+from faultcast.support.errors import InputError
+from faultcast.tables.table import Table
+
+Level = Literal["file", "function", "passage"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+
+PASSED_DOWN = (
+    "lines", "decisions", "commits_last_year", "changes_90", "change_rate_1500", "fixes_last_year", "fixes_365",
+    "fix_share",
+)  # fmt: skip
+"""The columns of a file that its functions and passages get too, after `file_`."""
+
+
+def check_level(level: str) -> None:
+    if level not in LEVELS:
+        raise InputError(f"level must be 'file', 'function' or 'passage', not {level!r}")
+
+
+class Evidence(StrEnum):
+    """How much there is to go by."""
+
+    FULL = "full"
+    NAMES = "names"
+    """The commits and the names of their files, but not their lines."""
+    SOURCE = "source"
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    project: Project
+    code: Code
+    past: Past | None = None
+    watched: int | None = None
+    """The landing after which the code stands, if the past's line record goes on."""
+
+    @classmethod
+    def of(cls, project: Project, landing: int | None = None) -> "Snapshot":
+        return cls(project, project.code(landing), Past.of(project.history(landing)) if project.repository else None)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        if self.past is None or self.past.known < 2:
+            return Evidence.SOURCE
+        return Evidence.FULL if self.past.history.has_lines else Evidence.NAMES
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return list(self.code.files)
+
+    @cached_property
+    def functions(self) -> Functions:
+        return functions_of(list(self.code.files.values()))
+
+    @cached_property
+    def lines(self) -> Lines:
+        return read_lines(self.code, cache=self.project.options.cache)
+
+    @cached_property
+    def owners(self) -> Ints:
+        return self.functions.owners(self.lines)
+
+    @cached_property
+    def passages(self) -> Passages:
+        return split_passages(self.lines, self.owners, self.lines.marked(Mark.FILLED))
+
+    @cached_property
+    def file_numbers(self) -> Ints:
+        assert self.past is not None
+        return self.past.history.files_at(self.code.blobs)
+
+    @cached_property
+    def line_ids(self) -> Ints:
+        assert self.past is not None
+        return self.past.record.ids(self.paths, np.diff(self.lines.starts), self.watched)
+
+    @cached_property
+    def line_events(self) -> LineEvents | None:
+        """None where the clone cannot show the lines' past."""
+        return self.past.line_events(self.line_ids) if self.past and self.evidence is not Evidence.NAMES else None
+
+    @cached_property
+    def file_events(self) -> FileEvents:
+        assert self.past is not None
+        return self.past.file_events(self.file_numbers, self.line_events, self.lines.file)
+
+    @property
+    def hardest_functions(self) -> list[str]:
+        """The name of each file's most complex function."""
+        files = self.code.files.values()
+        return [max(f.functions, key=lambda each: each.metrics.cyclomatic).name if f.functions else "" for f in files]
+
+    def columns(self, level: Level) -> Columns:
+        """The features that the evidence allows, in the order of the paths and the first lines."""
+        columns: Columns = getattr(self, f"_{level}_columns")
+        return columns
+
+    def table(self, level: Level, wanted: Collection[str] = ()) -> Table:
+        """The published McCabe and Halstead metrics are included, unless all `wanted` columns are there without."""
+        columns = self.columns(level)
+        if level != "passage" and (not wanted or not columns.keys() >= set(wanted)):
+            units = self.code.files.values() if level == "file" else self.functions.measured
+            published = results.columns([unit.metrics for unit in units])
+            columns = columns | {name: np.array(values, dtype=float) for name, values in published.items()}
+        lines = columns["lines"]
+        return Table(
+            name=self.project.name,
+            columns=tuple(columns),
+            metrics=np.array(list(columns.values())).T,
+            identifiers=self.identifiers(level),
+            size_column="lines",
+            effort=lines,
+            time=np.full(len(lines), float(self.past.now)) if self.past else None,
+            level=level,
+        )
+
+    def identifiers(self, level: Level) -> dict[str, NDArray[Any]]:
+        paths = np.array(self.paths, dtype=object)
+        if level == "file":
+            return {"path": paths}
+        if level == "passage":
+            return self.passages.identifiers(self.paths, self.functions)
+        measured = self.functions.measured
+        return {
+            "path": paths[self.functions.file_row],
+            "name": np.array([function.name for function in measured], dtype=object),
+            "start_line": np.array([function.start_line for function in measured], dtype=int),
+            "end_line": np.array([function.end_line for function in measured], dtype=int),
+        }
+
+    @cached_property
+    def function_source(self) -> Columns:
+        return function_source_columns(self.functions)
+
+    @cached_property
+    def history_of_functions(self) -> Columns:
+        if not self.code.files or not self.line_events:
+            return {}
+        return function_history_columns(self.lines, self.owners, self.line_events, self.function_source["lines"])
+
+    @cached_property
+    def _file_columns(self) -> Columns:
+        columns = file_source_columns(list(self.code.files.values()))
+        if self.past is None or not self.code.files:
+            return columns
+        columns |= file_history_columns(self.past, self.file_events, columns["lines"])
+        if self.line_events:
+            columns |= new_code_columns(self.past, self.file_events)
+        return columns | neighbour_columns(self.paths, self.file_events, columns) | repository_columns(columns)
+
+    @cached_property
+    def _function_columns(self) -> Columns:
+        return self.function_source | self.history_of_functions | self._passed_down(self.functions.file_row)
+
+    @cached_property
+    def _passage_columns(self) -> Columns:
+        passages = self.passages
+        columns = content_columns(passages, self.function_source)
+        if self.past and self.code.files and (events := self.line_events):
+            columns |= (
+                heat_columns(passages, events) | name_columns(passages, events) | twin_columns(passages, self.past)
+            )
+        return columns | self._passed_down(passages.file)
+
+    def _passed_down(self, file_rows: Ints) -> Columns:
+        return {
+            f"file_{name}" if name in PASSED_DOWN else name: values[file_rows]
+            for name, values in self._file_columns.items()
+            if name in PASSED_DOWN or name.startswith(("folder_", "area_", "namesake_", "repo_"))
+        }

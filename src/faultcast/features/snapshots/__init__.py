@@ -1,1 +1,0 @@
-"""Files and functions as they were at one commit: their columns, labels and reasons."""

@@ -1,0 +1,81 @@
+"""Why one file has its risk."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from faultcast.report.document import (
+    BULLET,
+    Block,
+    Cell,
+    Column,
+    Entry,
+    Grid,
+    Heading,
+    Listing,
+    Records,
+    SourceLine,
+    Text,
+    View,
+)
+from faultcast.support.text import counted, percent
+from faultcast.workflows.scan.result import KEYS, ScanItem
+from faultcast.workflows.why import Why
+
+SHOWN_PASSAGES = 3
+
+
+class WhyView(View):
+    def __init__(self, why: Why) -> None:
+        self.why = why
+        self.title = f"{why.path}{f':{why.line}' if why.line else ''} in {why.name} at {why.commit[:9]}"
+
+    def data(self) -> dict[str, Any]:
+        why = self.why
+        facts = ("commit", "path", "line", "risk", "reasons", "rank", "fix_count", "former_paths")
+        return {
+            "repository": why.name,
+            **{name: getattr(why, name) for name in facts},
+            "passages": [{key: getattr(item, key) for key in KEYS["passage"]} for item in why.passages],
+            "fixes": [fix._asdict() for fix in why.fixes],
+            "cautions": why.cautions,
+        }
+
+    def records(self) -> Records:
+        return self.why.records()
+
+    def notes(self) -> Sequence[str]:
+        return self.why.cautions
+
+    def blocks(self, top: int | None) -> Iterator[Block]:
+        why = self.why
+        yield Heading(self.title)
+        yield Text(f"The file's risk is {percent(why.risk)}: the chance of a bug fix within 182 days.", "strong")
+        yield Text(f"It is number {why.rank:,} of {counted(why.file_count, 'file')}.")
+        yield Grid([Column("why")], [[reason] for reason in why.reasons])
+        if why.former_paths:
+            yield Text(f"Its code was formerly at {', '.join(why.former_paths)}.")
+        yield Heading("The passage at that line" if why.line else "Its riskiest passages")
+        yield Listing([self._entry(item) for item in why.passages[: top and min(top, SHOWN_PASSAGES)]])
+        yield from self._fixes(top)
+
+    def _entry(self, item: ScanItem) -> Entry:
+        first, last = item.start_line or 1, item.end_line or 1
+        source = [SourceLine(n, self.why.source[n - 1], ">" * (n == self.why.line)) for n in range(first, last + 1)]
+        return Entry(f"{item.path}:{first}-{last}", item.name or "", item.reasons, percent(item.risk), source)
+
+    def _fixes(self, top: int | None) -> Iterator[Block]:
+        why, whole = self.why, counted(self.why.fix_count, "bug fix", "bug fixes")
+        place = (why.passages[0].name or "this passage") if why.line else None
+        yield Heading(f"Of the file's {whole}, {len(why.fixes):,} changed {place}" if place else f"It has had {whole}")
+        if not why.fixes:
+            return
+        rows: list[list[Cell]] = []
+        for fix in why.fixes[:top]:
+            rows.append([fix.date, fix.commit[:9], percent(fix.probability), fix.subject])
+            rows.extend(["", "", "", BULLET + clue] for clue in fix.evidence)
+        yield Grid(
+            [Column("landed"), Column("commit"), Column("sure", ""), Column("subject, and why it is a fix")], rows
+        )
+        if top and top < len(why.fixes):
+            yield Text(f"Showing the newest {top:,}; --top shows more.", "quiet")
+        yield Text("To correct a verdict, list the commit under `fixes` or `not-fixes` in faultcast.toml.", "quiet")

@@ -1,0 +1,61 @@
+"""What `scan --backtest` adds: how the ranking did on the repository's own past, and what goes with fixes there."""
+
+from dataclasses import dataclass, replace
+
+from faultcast.learning.catalogue import named_method
+from faultcast.learning.model import Model, fit_model
+from faultcast.prediction.predictor import Predictor
+from faultcast.project import Project
+from faultcast.support.errors import InputError
+from faultcast.tables.table import Table
+from faultcast.workflows.backtest.result import FEWEST_DEFECTIVE, Backtest
+from faultcast.workflows.backtest.workflow import SHIPPED, backtest_of
+
+PLAIN_COUNTS = {
+    "lines": "lines",
+    "decisions": "decision points",
+    "max_complexity": "highest complexity",
+    "depth": "depth of nesting",
+    "imports": "imports",
+    "age_days": "age in days",
+    "idle_days": "days since last change",
+    "commits_last_year": "changes in past year",
+    "authors_last_year": "authors in past year",
+    "added_last_quarter": "lines added in past quarter",
+    "fixes_last_year": "fixes in past year",
+    "fixes_ever": "fixes so far",
+    "folder_fixes_last_year": "fixes to neighbours in past year",
+    "file_commits_last_year": "changes to its file in past year",
+    "file_fixes_last_year": "fixes to its file in past year",
+}
+"""The network is there to be read, so it gets the columns that need no explanation, under these names."""
+
+
+@dataclass(frozen=True, eq=False)
+class BacktestSummary:
+    sentence: str
+    """The back-test in brief, or why there is none."""
+    backtest: Backtest | None = None
+    network: Model | None = None
+    """A tree-augmented Bayesian network of the back-test's rows, if they hold enough fixes. It ranks nothing."""
+
+
+def backtest_summary(project: Project, predictor: Predictor, name: str, seed: int) -> BacktestSummary:
+    """A repository that cannot be tested is no error: its scan stands."""
+    try:
+        test = backtest_of(
+            project, predictor.level, {SHIPPED: Predictor(predictor.level)} | {name: predictor}, seed=seed
+        )
+    except InputError as error:
+        return BacktestSummary(f"No back-test could be run: {error}")
+    enough = sum(cutoff.defective for cutoff in test.cutoffs) >= FEWEST_DEFECTIVE
+    return BacktestSummary(
+        test.sentence, test, _network(test.models[0].trial.table) if test.models and enough else None
+    )
+
+
+def _network(table: Table) -> Model:
+    kept = [column for column in PLAIN_COUNTS if column in table.columns]
+    metrics = table.metrics[:, [table.columns.index(column) for column in kept]].round()
+    plain = replace(table, columns=tuple(PLAIN_COUNTS[column] for column in kept), metrics=metrics)
+    return fit_model(plain, named_method("tan"))

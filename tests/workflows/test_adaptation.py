@@ -1,0 +1,85 @@
+"""In this history, changes to `shaky/` are fixed the next day, and equal changes to `solid/` never are."""
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+
+from faultcast import InputError, dataset, review, train
+from faultcast.prediction.changes import fit_logistic
+from faultcast.prediction.forecast import shipped_model
+from tests.helpers.repositories import DAY, START, RepositoryBuilder
+
+ROUNDS = 90
+
+
+def commits():
+    yield "Start", "README.md", "Hello\n"
+    for number in range(ROUNDS):
+        yield "Add a part", f"solid/part{number}.py", f"value = compute({number})\n"
+        yield "Add a part", f"shaky/part{number}.py", f"value = compute({number})\n"
+        yield "Fix a crash", f"shaky/part{number}.py", f"value = compute({number} + 1)\n"
+
+
+@pytest.fixture(scope="module")
+def repo(tmp_path_factory):
+    repo = RepositoryBuilder(tmp_path_factory.mktemp("record"))
+    stream = "".join(
+        f"commit refs/heads/main\ncommitter A <a@example.com> {START + 3 * day * DAY} +0000\n"
+        f"data {len(message)}\n{message}\nM 100644 inline {path}\ndata {len(text)}\n{text}\n"
+        for day, (message, path, text) in enumerate(commits())
+    )
+    repo.git("fast-import", stdin=stream.encode())
+    return repo
+
+
+def last_parts(repo, **options):
+    return review("HEAD~3..HEAD~1", repo.path, each=True, **options).items
+
+
+def test_the_record_tells_equal_changes_apart(repo):
+    solid, shaky = last_parts(repo)
+    assert shaky.risk > 2 * solid.risk
+    assert "touches folders where changes have often needed a fix" in shaky.reasons
+    solid, shaky = last_parts(repo, model=shipped_model("commit"))
+    assert shaky.risk == pytest.approx(solid.risk, rel=0.02)
+
+
+def test_only_the_record_before_a_commit_counts_cached_or_not(repo):
+    items = review(f"HEAD~{3 * ROUNDS}..HEAD", repo.path, each=True).items
+    for item in (items[126], items[127], items[256]):
+        assert review(item.commit, repo.path, cache=False).items == [item._replace(risk=pytest.approx(item.risk))]
+
+
+def test_another_rule_for_fixes_does_not_meet_the_cached_lesson(repo):
+    last_parts(repo)
+    assert last_parts(repo, fix_pattern="nothing") == last_parts(repo, fix_pattern="nothing", cache=False)
+
+
+def test_the_fit_agrees_with_a_general_optimiser():
+    rng = np.random.default_rng(0)
+    inputs, expected, spreads = rng.normal(size=(500, 3)), np.full(500, -2.0), np.array([0.4, 0.6, 0.1])
+    labels = rng.random(500) < 1 / (1 + np.exp(2 - inputs[:, 0]))
+
+    def loss(weights):
+        log_odds = expected + inputs @ weights
+        return np.sum(np.logaddexp(0, log_odds) - labels * log_odds) + np.sum((weights / spreads) ** 2) / 2
+
+    found = fit_logistic(inputs, expected, labels, spreads)
+    np.testing.assert_allclose(found, minimize(loss, np.zeros(3)).x, atol=1e-4)
+
+
+def test_a_model_trained_on_the_exported_table_scores_a_review(repo, faultcast, tmp_path):
+    assert faultcast("dataset", repo.path, "--level", "commit", "--output", tmp_path / "commits.csv").code == 0
+    model = train(tmp_path / "commits.csv", "logistic", output=tmp_path / "own.fcm").model
+    run = faultcast("review", "HEAD", "--repo", repo.path, "--model", tmp_path / "own.fcm", "--format", "json")
+    table = dataset(repo.path, level="commit")
+    row = dict(zip(table.columns, table.metrics[-1], strict=True)) | {"is_fix": 1}
+    expected = model.risk(np.array([[row[name] for name in model.columns]]))[0]
+    assert run.json["items"][0]["risk"] == pytest.approx(expected, rel=0.01)
+
+
+def test_a_named_model_is_trained_on_commits_whose_year_has_passed(repo):
+    (item,) = review("HEAD", repo.path, model="majority").items
+    assert item.risk == pytest.approx(1 / 3, abs=0.01)
+    with pytest.raises(InputError, match="a year old"):
+        review("HEAD~200", repo.path, model="majority")
