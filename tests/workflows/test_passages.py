@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from faultcast import backtest, dataset, review, scan, why
@@ -61,7 +62,7 @@ def test_a_function_scan_lists_the_files_that_have_none(built):
 
 @pytest.mark.parametrize("level", ["passage", "changed-passage"])
 def test_passages_are_tested_beside_simple_rankings(tmp_path, level):
-    """Each module is fixed in its one intricate function, so the share found can be worked out."""
+    """The newest module is fixed next. At the nth date it has 1/n of the lines, all equally recent."""
     built = RepositoryBuilder(tmp_path)
     built.commit("Describe", {"README.md": "Hi"}, day=0)
     for step in range(6):
@@ -71,7 +72,8 @@ def test_passages_are_tested_beside_simple_rankings(tmp_path, level):
     built.commit("Describe more", {"README.md": "Hello"}, day=1195)
     results = backtest(tmp_path, level=level, fix_pattern="^Fix").results
     assert [result.model for result in results] == ["auto", "size", "churn", "recency"]
-    assert results[0].measures["recall_at_20"].mean == pytest.approx(1)
+    by_recency = np.mean([0.2, 0.4, 0.6, 0.8, 1, 1]) if level == "passage" else 0.2
+    assert results[-1].measures["recall_at_20"].mean == pytest.approx(by_recency)
 
 
 def test_why_gives_the_scans_risk_and_each_fix(built, faultcast):
