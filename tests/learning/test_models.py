@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
@@ -15,7 +15,7 @@ from faultcast.learning.decision import choose_threshold
 from faultcast.learning.linear import best_penalty, fit_linear, left_out_scores
 from faultcast.learning.model import examples_of, fit_model
 from faultcast.learning.odds import logit, sigmoid
-from faultcast.learning.trees import learners
+from faultcast.learning.trees import extra, learners
 from faultcast.learning.trees.forest import VOTE_MARGIN
 from faultcast.learning.trees.learners import Boosting
 from faultcast.learning.trees.voting import out_of_bag_scores, voting_forest
@@ -85,6 +85,20 @@ def test_boosting_is_close_to_scikit_learns(monkeypatch, rows_to_split_by):
     risk = sigmoid(Boosting().boost(KNOWN.metrics, KNOWN.label, 0).score(NEW.metrics))
     assert np.abs(risk - expected).mean() < 0.05
     assert roc_auc_score(NEW.label, risk) > roc_auc_score(NEW.label, expected) - 0.01
+
+
+@pytest.mark.parametrize("min_leaf", [1, 5])
+def test_extra_trees_vote_as_scikit_learns_do(monkeypatch, min_leaf):
+    monkeypatch.setattr(extra, "SAMPLE_SHARE", 1)
+    inputs, new = (np.log(table.metrics).astype(np.float32) for table in (KNOWN, NEW))
+    options = {"count": 200, "min_leaf": min_leaf, "most_rows": 500}
+    forest, _ = extra.grow_extra_trees(inputs, KNOWN.label, np.arange(4), np.random.default_rng(0), **options)
+    peer = ExtraTreesClassifier(
+        200, criterion="entropy", min_samples_leaf=min_leaf, class_weight="balanced", random_state=0
+    )
+    expected = peer.fit(inputs, KNOWN.label).predict_proba(new)[:, 1]
+    assert np.abs(sigmoid(forest.score(new)) - expected).mean() < 0.03  # As far as two of its own seeds are apart.
+    assert len(forest.column) == pytest.approx(sum(each.tree_.node_count for each in peer), rel=0.1)
 
 
 def test_a_wide_logistic_regression_equals_scikit_learns():

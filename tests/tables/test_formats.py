@@ -5,6 +5,8 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 from hypothesis import given, settings
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from faultcast.support.errors import InputError
+from faultcast.tables.formats.parquet_footer import unpacked_bytes
 from faultcast.tables.reading import read_table
 
 CSV = "name,loc,volume,bug\n007,1200,1.5,0\nNA,20,,2\nc,30,2500.25,0\n"
@@ -159,7 +162,7 @@ def test_a_windows_code_page_is_read(read):
         (ARFF.replace("real", "{1.5}"), "line 9, column 'volume': '2500.25' is not among"),
         (ARFF_HEAD, "then a @data line"),
         (workbook(SHEET | {7: ["d", "many", 1, 0]}), "row 8, column 'loc'"),
-        (workbook(SHEET | {1_000_000: [None] * 900 + [1]}), "limit of 30,000,000 cells"),
+        (workbook(SHEET | {1_000_000: list(range(26))}), "limit of 3,000,000 cells"),
         (workbook(SHEET)[:-50], "not a readable xlsx"),
         (parquet()[:-50], "not a readable Parquet"),
         (gzip.compress(CSV.encode())[:-9], "damaged gzip"),
@@ -178,6 +181,28 @@ def test_the_size_limit_holds_after_unpacking(read, monkeypatch, content):
     monkeypatch.setattr("faultcast.tables.cells.MAX_BYTES", len(content) + 1)
     with pytest.raises(InputError, match="more than the limit"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "strays",
+    [{1_000_000: ["x"], 999_999: [None] * 25 + [1]}, {1_000_000: [None] * 900 + [1]}, {40: [None] * 9000 + [1]}],
+)
+def test_stray_cells_far_from_the_table_are_left_out(read, strays):
+    found, expected = read(workbook(dict(sorted((SHEET | strays).items())))), read(workbook(SHEET))
+    assert found.to_polars().equals(expected.to_polars())
+    assert "far from the table" in found.notes[0]
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.binary(), pa.list_(pa.int64())])
+def test_a_parquet_file_is_measured_before_it_is_unpacked(read, monkeypatch, kind):
+    value = [0] * 10_000 if kind == pa.list_(pa.int64()) else "x" * 80_000
+    table = pa.table({"name": pa.array([value] * 40, kind)})
+    pq.write_table(table, packed := io.BytesIO(), row_group_size=2, compression="zstd", write_statistics=False)
+    assert unpacked_bytes(packed.getvalue()) == pytest.approx(40 * 80_000, rel=0.01)
+    monkeypatch.setattr("faultcast.tables.cells.MAX_BYTES", 1_000_000)
+    monkeypatch.setattr("faultcast.tables.formats.frames._text_bytes", None)
+    with pytest.raises(InputError, match="more than the limit"):
+        read(packed.getvalue())
 
 
 def test_text_that_is_stored_once_counts_each_time_it_is_used(read, monkeypatch):

@@ -1,10 +1,12 @@
 """Sharing a score out among the metrics that caused it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from faultcast.support.arrays import Floats
+from faultcast.support.arrays import Floats, Ints
+
+PAIRS, MANY_GROUPS = 4, 100
 
 
 def attribute(
@@ -12,7 +14,7 @@ def attribute(
     metrics: Floats,
     reference: Floats,
     groups: Sequence[Sequence[int]] | None = None,
-    pairs: int = 4,
+    pairs: int = PAIRS,
 ) -> Floats:
     """Give each row a weight per group of columns (default: per column). They add up to score(row) - score(reference).
 
@@ -21,17 +23,23 @@ def attribute(
     so a row's weights do not depend on the other rows. The groups must cover every column once.
     """
     groups = [[column] for column in range(metrics.shape[1])] if groups is None else groups
-    rng = np.random.default_rng(0)
     weights = np.zeros((len(metrics), len(groups)))
     start = score(reference[None, :])
-    for _ in range(pairs):
-        order = rng.permutation(len(groups))
-        for path in (order, order[::-1]):
-            mixed, before = np.tile(reference, (len(metrics), 1)), start
-            for group in path:
-                columns = list(groups[group])
-                mixed[:, columns] = metrics[:, columns]
-                after = score(mixed)
-                weights[:, group] += after - before
-                before = after
-    return weights / (2 * pairs)
+    paths = list(orders(len(groups), pairs))
+    for path in paths:
+        mixed, before = np.tile(reference, (len(metrics), 1)), start
+        for group in path:
+            columns = list(groups[group])
+            mixed[:, columns] = metrics[:, columns]
+            after = score(mixed)
+            weights[:, group] += after - before
+            before = after
+    return weights / len(paths)
+
+
+def orders(groups: int, pairs: int = PAIRS) -> Iterator[Ints]:
+    """Fixed random orders, each followed by its reverse. Very many groups, each a small step, need only one."""
+    rng = np.random.default_rng(0)
+    for _ in range(pairs if groups <= MANY_GROUPS else 1):
+        order = rng.permutation(groups)
+        yield from (order, order[::-1])

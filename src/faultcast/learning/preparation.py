@@ -21,11 +21,16 @@ class Preparation:
     """Metrics by quantiles."""
     levels: Ints
 
+    @property
+    def owners(self) -> Ints:
+        """For each input, the metric that it comes from."""
+        return np.arange(len(self.levels)).repeat(self.levels.clip(1))
+
     def apply(self, metrics: Floats) -> Floats:
         widths = np.maximum(self.levels, 1)
         inputs = np.empty((widths.sum(), len(metrics)), np.float32)
         for column, start in enumerate(np.cumsum(widths) - widths):
-            values = metrics[:, column]
+            values = np.ascontiguousarray(metrics[:, column])
             if levels := self.levels[column]:
                 inputs[start : start + levels] = values == np.arange(levels)[:, None]
             else:

@@ -24,6 +24,13 @@ class Scales:
     log_means: Floats
     log_spreads: Floats
 
+    @property
+    def owners(self) -> Ints:
+        """For each input, the metric that it comes from. An amount per line depends on the size as well."""
+        per_line = self.numeric[(self.numeric != self.size_column) & (self.size_column is not None)]
+        ranked = np.append(np.arange(len(self.quantiles.levels) - len(per_line)), per_line)
+        return np.append(ranked[self.quantiles.owners], self.numeric)
+
     def apply(self, metrics: Floats) -> Floats:
         logarithms = (np.arcsinh(metrics[:, self.numeric]) - self.log_means) / self.log_spreads * UNIFORM_SPREAD
         logarithms = np.clip(np.nan_to_num(logarithms), -FARTHEST_LOGARITHM, FARTHEST_LOGARITHM)

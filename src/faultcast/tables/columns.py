@@ -27,7 +27,7 @@ from faultcast.tables.names import (
     tells_of_the_past,
     words_of,
 )
-from faultcast.tables.numbers import MISSING, checked_numbers, parsed_numbers
+from faultcast.tables.numbers import LARGEST, MISSING, checked_numbers, parsed_numbers
 
 MAX_CATEGORIES = 30
 MIN_NUMBERED_ROWS = 20
@@ -139,6 +139,10 @@ def _numeric(cells: Cells, name: str) -> Metric | None:
     """A column is numeric if it is declared so, is a size, or has more numbers than words, as cells or as values."""
     if name in cells.nominal:
         return None
+    if cells.columns[name].dtype == pl.Float64:  # NumPy checks a parsed column many times quicker.
+        values = cells.columns[name].to_numpy()
+        if not (np.fmax.reduce(values) > LARGEST or np.fmin.reduce(values) < -LARGEST):
+            return Metric(values)
     numbers, is_text = parsed_numbers(cells, name)
     is_meant_to_be = name in cells.numeric or (key_of(name) in SIZE_KEYS and numbers.count())
     if not is_meant_to_be and is_text.sum() > numbers.count():

@@ -27,6 +27,8 @@ SAMPLE_ROWS = 200
 
 def defects_of(cells: Cells, column: str) -> Floats:
     """The defects in each row: 0 or 1 unless the column is a count, and NaN where the cell is empty."""
+    if (defects := _by_spelling(cells.columns[column])) is not None:
+        return defects
     numbers, is_text = parsed_numbers(cells, column)
     if is_text.any():
         words = _words(cells.text(column)).replace_strict(TRUTH, default=None, return_dtype=pl.Float64)
@@ -36,6 +38,16 @@ def defects_of(cells: Cells, column: str) -> Floats:
         numbers = numbers.clip(0)
     cells.refuse(column, (numbers < 0) | (numbers != numbers.floor()) | numbers.is_infinite(), NOT_A_LABEL)
     return numbers.to_numpy()
+
+
+def _by_spelling(values: pl.Series) -> Floats | None:
+    """The quick way, for a column that holds nothing but two words."""
+    spellings = values.head(SAMPLE_ROWS).unique().to_list()
+    meanings = {TRUTH.get(str(word).lower()): word for word in spellings}
+    if values.dtype != pl.String or meanings.keys() != {True, False} or values.has_nulls():
+        return None
+    is_defective = values == meanings[True]
+    return is_defective.to_numpy().astype(float) if (is_defective | (values == meanings[False])).all() else None
 
 
 def choose_label(cells: Cells, columns: Sequence[str]) -> str:

@@ -28,7 +28,8 @@ def table_bytes(records: Mapping[str, Values], format: str) -> bytes:
 
 def series_of(values: Values) -> pl.Series:
     """Hand Python or NumPy values to polars."""
-    if not isinstance(values, np.ndarray) or values.dtype.kind in "OU":
+    is_numeric = values.dtype.kind not in "OU" if isinstance(values, np.ndarray) else set(map(type, values)) == {float}
+    if not is_numeric:
         values = [_plain(value) for value in values]
     series = pl.Series("", values, strict=False)
     return series.fill_nan(None) if series.dtype.is_float() else series

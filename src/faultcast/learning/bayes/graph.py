@@ -24,6 +24,14 @@ def lineage(structure: Structure) -> Bools:
     return marks
 
 
+def with_ancestors(structure: Structure, nodes: Sequence[int]) -> set[int]:
+    found, waiting = set(nodes), list(nodes)
+    while waiting:
+        waiting += (new := set(structure[waiting.pop()]) - found)
+        found |= new
+    return found
+
+
 def markov_blanket(structure: Structure) -> set[int]:
     """Give the metrics that bear on the class when none is missing: its parents, children and children's parents."""
     label = len(structure) - 1

@@ -20,6 +20,7 @@ from faultcast.support.errors import InputError
 
 Missing = Literal["sum", "mode"]
 Order = Literal["columns", "informative", "random"]
+MOST_SEARCHED = 250  # A search weighs every pair of metrics, and hill climbing does so at every step.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,9 +38,25 @@ class NetworkLearner(ABC):
         fits = []
         for number, rows in enumerate(folds):
             binned = bin_rows(examples, columns, rows)
-            network = estimate(binned, self.arcs(binned.counts, seed + number), self.missing)
+            network = estimate(binned, self._structure(binned.counts, seed + number), self.missing)
             fits.append(Fit(network, rows, left_out_scores(binned, network)))
         return fits
+
+    def _structure(self, counts: Counts, seed: int) -> Structure:
+        """Of very many metrics, search among those that tell most of the class. The others depend on it alone."""
+        if counts.label <= MOST_SEARCHED:
+            return self.arcs(counts, seed)
+        nodes = [*sorted(_most_informative_first(counts)[:MOST_SEARCHED]), counts.label]
+        searched = Counts(counts.values[nodes], counts.weights, [counts.sizes[node] for node in nodes])
+        structure = search.starting_arcs(counts.label, "naive")
+        for node, parents in zip(nodes, self.arcs(searched, seed), strict=True):
+            structure[node] = [nodes[parent] for parent in parents]
+        return structure
+
+
+def _most_informative_first(counts: Counts) -> list[int]:
+    information = Scores(counts, "entropy").gains(counts.label, [], range(counts.label))
+    return sorted(range(counts.label), key=lambda metric: -round(float(information[metric]), 6))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,8 +120,7 @@ class K2(_GreedySearch):
         if self.order == "random":
             return [int(metric) for metric in np.random.default_rng(seed).permutation(metrics)]
         if self.order == "informative":
-            information = Scores(scores.counts, "entropy").gains(scores.label, [], metrics)
-            return sorted(metrics, key=lambda metric: -round(float(information[metric]), 6))
+            return _most_informative_first(scores.counts)
         return metrics
 
 

@@ -74,7 +74,7 @@ class BayesNet:
                 scores[rows] = self._summed_out(bins[:, rows])
         return scores
 
-    @property
+    @cached_property
     def sizes(self) -> list[int]:
         """How many values each node has."""
         return [table.shape[-1] for table in self.tables]

@@ -1,13 +1,12 @@
 """Asking a network about groups of rows, with every metric that is not mentioned summed out."""
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from faultcast.learning.bayes.counts import cell_numbers
 from faultcast.learning.bayes.discretize import MISSING
-from faultcast.learning.bayes.graph import parents_first
+from faultcast.learning.bayes.graph import parents_first, with_ancestors
 from faultcast.learning.bayes.inference import TooWideError, log_likelihood
 from faultcast.learning.bayes.network import BayesNet
 from faultcast.support.arrays import Floats, Ints
@@ -21,16 +20,23 @@ class Queries:
 
     def __init__(self, network: BayesNet) -> None:
         self.network = network
+        self._places = {node: place for place, node in enumerate(parents_first(network.parents))}
+        self._drawn: dict[int, Ints] = {}
 
     def joint_with_bins(self, metric: int) -> Floats:
         """Give the probability of each class (rows) together with each of a metric's bins (columns)."""
         network, bins = self.network, self.network.sizes[metric]
-        values = np.full((len(network.tables), 2 * bins), MISSING)
-        values[-1], values[metric] = np.divmod(np.arange(2 * bins), bins)
+        # Nodes that are neither asked about nor above one that is sum out to 1.
+        nodes = sorted(with_ancestors(network.parents, [metric, len(network.cuts)]))
+        places = {node: place for place, node in enumerate(nodes)}
+        parents = [[places[parent] for parent in network.parents[node]] for node in nodes]
+        values = np.full((len(nodes), 2 * bins), MISSING)
+        values[-1], values[places[metric]] = np.divmod(np.arange(2 * bins), bins)
         try:
-            joint = np.exp(log_likelihood(network.parents, network.tables, values))
+            joint = np.exp(log_likelihood(parents, [network.tables[node] for node in nodes], values))
         except TooWideError:
-            counts = np.bincount(cell_numbers(self._simulated, [-1, metric], network.sizes), minlength=2 * bins) + 0.5
+            rows = self._simulated([len(network.cuts), metric])
+            counts = np.bincount(cell_numbers(rows, [0, 1], [2, bins]), minlength=2 * bins) + 0.5
             joint = counts / counts.sum()
         return joint.reshape(2, bins)
 
@@ -48,18 +54,19 @@ class Queries:
         try:
             met, everyone = np.exp(log_likelihood(parents, [*network.tables, *witnesses], values)).reshape(2, 2)
         except TooWideError:
-            rows = self._simulated
-            fits = np.prod([chance[rows[metric]] for metric, chance in chances.items()], axis=0)
-            met, everyone = (np.bincount(rows[label], weights, 2) / SIMULATED_ROWS for weights in (fits, None))
+            classes, *rows = self._simulated([label, *chances])
+            fits = np.prod([chance[bins] for bins, chance in zip(rows, chances.values(), strict=True)], axis=0)
+            met, everyone = (np.bincount(classes, weights, 2) / SIMULATED_ROWS for weights in (fits, None))
         return np.column_stack([met, everyone - met])
 
-    @cached_property
-    def _simulated(self) -> Ints:
-        """Nodes by rows, each node drawn given its parents."""
-        network, rng = self.network, np.random.default_rng(0)
-        rows = np.zeros((len(network.tables), SIMULATED_ROWS), dtype=np.min_scalar_type(-max(network.sizes)))
-        for node in parents_first(network.parents):
-            cells, luck = cell_numbers(rows, network.parents[node], network.sizes), rng.random(SIMULATED_ROWS)
+    def _simulated(self, nodes: Sequence[int]) -> Ints:
+        """`nodes` by rows, each node drawn given its parents."""
+        network, drawn = self.network, self._drawn
+        for node in sorted(with_ancestors(network.parents, nodes) - drawn.keys(), key=self._places.__getitem__):
+            cells, luck = np.zeros(SIMULATED_ROWS, np.intp), np.random.default_rng(node).random(SIMULATED_ROWS)
+            for parent in network.parents[node]:
+                cells = cells * network.sizes[parent] + drawn[parent]
+            drawn[node] = np.zeros(SIMULATED_ROWS, dtype=np.min_scalar_type(-network.sizes[node]))
             for below in network.tables[node].reshape(-1, network.sizes[node]).cumsum(axis=1).T[:-1]:
-                rows[node] += luck > below.take(cells)
-        return rows
+                drawn[node] += luck > below.take(cells)
+        return np.array([drawn[node] for node in nodes])

@@ -8,9 +8,12 @@ import numpy as np
 from faultcast.learning.bayes.discretize import to_bins
 from faultcast.learning.bayes.network import BayesNet
 from faultcast.learning.bayes.queries import Queries
+from faultcast.learning.explanation.variation import variation_of
 from faultcast.learning.model import Model
 from faultcast.support.arrays import Floats
+from faultcast.support.progress import tracked
 
+PERCENTS = 100
 CUT_PERCENTILES = [25, 50, 75, 90]
 
 
@@ -41,11 +44,17 @@ class Ranges:
 
 def ranges_of(model: Model) -> list[Ranges]:
     """In the order of the model's columns. A network infers them; another model varies its typical row."""
-    columns = range(len(model.columns))
+    columns = tracked(range(len(model.columns)), "Explaining", len(model.columns))
     if isinstance(model.scorer, BayesNet):
         queries = Queries(model.scorer)
         return [_inferred(model, queries, column) for column in columns]
-    return [_varied(model, column) for column in columns]
+    levels = np.array([len(model.categories.get(name, ())) for name in model.columns])
+    rows = np.resize(
+        model.background[1:], (max(PERCENTS, levels.max()), len(levels))
+    )  # Each stands for 1% of the rows.
+    rows[:, levels > 0] = np.arange(len(rows))[:, None] % levels[levels > 0]
+    vary = variation_of(model.scorer, model.typical_row, rows)
+    return [_varied(model, column, rows[:, column], model.calibration.risk(vary([column]))) for column in columns]
 
 
 def range_labels(model: Model, column: int, cuts: Floats) -> tuple[str, ...]:
@@ -69,15 +78,13 @@ def _inferred(model: Model, queries: Queries, column: int) -> Ranges:
     return Ranges(model.columns[column], cuts, range_labels(model, column, cuts), shares, joint[1] / shares)
 
 
-def _varied(model: Model, column: int) -> Ranges:
+def _varied(model: Model, column: int, values: Floats, risks: Floats) -> Ranges:
     name, percentiles = model.columns[column], model.background[:, column]
     levels = len(model.categories.get(name, ()))
-    values = np.arange(levels, dtype=float) if levels else percentiles[1:]  # Each stands for 1% of the rows.
+    values, risks = values[: levels or PERCENTS], risks[: levels or PERCENTS]
     cuts = np.unique(percentiles[CUT_PERCENTILES])
     cuts = cuts[cuts < percentiles[-1]]
-    rows = np.tile(model.typical_row, (len(values), 1))
-    rows[:, column] = values
     bins = to_bins(values, cuts, levels).clip(0)
     counts = np.bincount(bins)
     shares = np.full(levels, np.nan) if levels else counts / len(values)
-    return Ranges(name, cuts, range_labels(model, column, cuts), shares, np.bincount(bins, model.risk(rows)) / counts)
+    return Ranges(name, cuts, range_labels(model, column, cuts), shares, np.bincount(bins, risks) / counts)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from faultcast.learning.attribution import attribute
+from faultcast.learning.attribution import attribute, orders
 from faultcast.learning.bayes.counts import cell_numbers
 from faultcast.learning.bayes.network import BayesNet
 from faultcast.learning.blend import Blend
 from faultcast.learning.learner import Scorer
 from faultcast.learning.linear import Linear
 from faultcast.learning.model import Model
+from faultcast.learning.network.stack import Networks
 from faultcast.learning.odds import logit
 from faultcast.learning.preparation import Prepared
 from faultcast.learning.scales import Scaled
@@ -18,28 +19,29 @@ from faultcast.support.arrays import Floats, Ints
 from faultcast.support.progress import tracked
 from faultcast.support.rows import first_equal_row
 
-ROWS_AT_ONCE = 2**12
+ROWS_AT_ONCE, CELLS_AT_ONCE = 2**12, 2**20
 NO_CHANGE = 1e-7  # Where the votes cancel out, a step this short gives the slope.
 
 
 def row_weights(model: Model, metrics: Floats) -> Floats:
     """Rows by metrics. A row's weights add up to its log-odds less those of the model's typical row."""
     distinct, places = np.unique(first_equal_row(metrics), return_inverse=True)
-    blocks, owners = np.array_split(distinct, 1 + len(distinct) // ROWS_AT_ONCE), np.arange(len(model.columns))
+    step = int(np.clip(CELLS_AT_ONCE // len(model.columns), 1, ROWS_AT_ONCE))
+    blocks, owners = np.array_split(distinct, 1 + len(distinct) // step), np.arange(len(model.columns))
     weights = (_weights(model.scorer, metrics[block], model.typical_row, owners) for block in blocks)
     return model.calibration.slope * np.vstack(list(tracked(weights, "Explaining", len(blocks))))[places]
 
 
 def _weights(scorer: Scorer, inputs: Floats, reference: Floats, owners: Ints) -> Floats:
     """`owners` names, for each input, the metric that it comes from."""
-    groups = [np.flatnonzero(owners == metric).tolist() for metric in range(owners.max() + 1)]
+    groups = groups_of(owners)
     match scorer:
         case Blend(parts, shares):
             weights = [_weights(part, inputs, reference, owners) for part in parts]
             return np.asarray(np.tensordot(shares, weights, axes=1))
         case Prepared(preparation, inner):
             prepared = preparation.apply(np.vstack([reference, inputs]))
-            return _weights(inner, prepared[1:], prepared[0], owners.repeat(preparation.levels.clip(1)))
+            return _weights(inner, prepared[1:], prepared[0], owners[preparation.owners])
         case Selected(columns, inner):
             weights_of_all = np.zeros(inputs.shape)
             weights_of_all[:, columns] = _weights(
@@ -50,11 +52,32 @@ def _weights(scorer: Scorer, inputs: Floats, reference: Floats, owners: Ints) ->
             return _by_group(_scaled_weights(scorer, inputs, reference), groups)
         case Linear(slopes):
             return _by_group((inputs.astype(float) - reference) * slopes, groups)
+        case Networks():
+            return _neural_weights(scorer, inputs, reference, groups)
         case BayesNet():
             return _by_group(_network_weights(scorer, inputs, reference), groups)
         case Forest():
             return _by_group(_forest_weights(scorer, inputs, reference), groups)
     return attribute(scorer.score, inputs, reference, groups)
+
+
+def groups_of(owners: Ints) -> list[list[int]]:
+    """Each metric's inputs."""
+    return [part.tolist() for part in np.split(np.argsort(owners, kind="stable"), np.cumsum(np.bincount(owners))[:-1])]
+
+
+def _neural_weights(networks: Networks, inputs: Floats, reference: Floats, groups: list[list[int]]) -> Floats:
+    """As `attribute` gives them, but each step only adds one metric's part to the hidden units' sums."""
+    changes, weights = inputs.astype(float) - reference, np.zeros((len(inputs), len(groups)))
+    start = networks.sums(reference[None].astype(float))
+    paths = list(orders(len(groups)))
+    for path in paths:
+        sums, before = start.repeat(len(inputs), axis=1), networks.score_of_sums(start)
+        for group in path:
+            sums += changes[:, groups[group]] @ networks.hidden_weights[:, groups[group]]
+            weights[:, group] += (after := networks.score_of_sums(sums)) - before
+            before = after
+    return weights / len(paths)
 
 
 def _by_group(weights: Floats, groups: list[list[int]]) -> Floats:
@@ -64,10 +87,8 @@ def _by_group(weights: Floats, groups: list[list[int]]) -> Floats:
 def _scaled_weights(scaled: Scaled, inputs: Floats, reference: Floats) -> Floats:
     """A metric earns what it adds on every scale. If it is as in the reference, only the size can have moved it."""
     scales, size = scaled.scales, scaled.scales.size_column
-    per_line = scales.numeric[(scales.numeric != size) & (size is not None)]
-    ranked = np.append(np.arange(len(reference)), per_line).repeat(scales.quantiles.levels.clip(1))
     applied = scales.apply(np.vstack([reference, inputs]))
-    weights = _weights(scaled.scorer, applied[1:], applied[0], np.append(ranked, scales.numeric))
+    weights = _weights(scaled.scorer, applied[1:], applied[0], scales.owners)
     if size is not None:
         of_size = np.where(inputs == reference, weights, 0)
         weights -= of_size

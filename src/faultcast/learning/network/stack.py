@@ -28,12 +28,20 @@ class Networks:
 
     def forward(self, inputs: Floats) -> tuple[Floats, Floats]:
         """The hidden units and the log-odds, for inputs that are shared or given per member."""
-        hidden = _squashed(inputs @ self.hidden_weights + self.hidden_bias)
+        hidden = _squashed(self.sums(inputs))
         return hidden, hidden @ self.output_weights + self.output_bias
+
+    def sums(self, inputs: Floats) -> Floats:
+        """What the hidden units are given: members by rows by units."""
+        return inputs @ self.hidden_weights + self.hidden_bias
+
+    def score_of_sums(self, sums: Floats) -> Floats:
+        scores: Floats = (_squashed(sums) @ self.output_weights + self.output_bias).mean(axis=0)[:, 0]
+        return scores
 
     def score(self, metrics: Floats) -> Floats:
         blocks = np.array_split(metrics.astype(np.float64), 1 + len(metrics) // SCORING_ROWS)
-        return np.concatenate([self.forward(block)[1].mean(axis=0)[:, 0] for block in blocks])
+        return np.concatenate([self.score_of_sums(self.sums(block)) for block in blocks])
 
     def check(self, levels: Ints) -> None:
         members, _, units = self.hidden_weights.shape

@@ -1,1 +1,1 @@
-"""Tree ensembles: grown by scikit-learn, then kept and scored as plain arrays."""
+"""Tree ensembles: kept and scored as plain arrays."""

@@ -58,18 +58,21 @@ class Forest:
             require((leaves >= 0).all() and np.maximum.reduceat(leaves, self.roots).mean() <= 1 + VOTE_MARGIN / 2)
 
     def _leaves(self, inputs: Floats) -> Ints:
-        """Rows by trees. Every row walks every tree at once, a level at a time."""
-        cells, children = inputs.ravel(), self.children.ravel()
-        leaves = np.tile(self.roots, len(inputs))
-        walks, nodes = np.arange(len(leaves)), leaves
-        row_starts = np.repeat(np.arange(len(inputs)) * inputs.shape[1], len(self.roots))
+        """Rows by trees."""
+        rows = np.repeat(np.arange(len(inputs)), len(self.roots))
+        return self.walk(inputs, rows, np.tile(self.roots, len(inputs))).reshape(len(inputs), len(self.roots))
+
+    def walk(self, inputs: Floats, rows: Ints, nodes: Ints) -> Ints:
+        """The leaf that each of `rows` reaches from its node. All walk at once, a level at a time."""
+        cells, children, row_starts = inputs.ravel(), self.children.ravel(), rows * inputs.shape[1]
+        walks, leaves = np.arange(len(nodes)), nodes.copy()
         while len(walks):
             columns = self.column.take(nodes)
             going = np.flatnonzero(columns >= 0)
             walks, nodes = walks.take(going), nodes.take(going)
             goes_right = cells.take(row_starts.take(walks) + columns.take(going)) > self.threshold.take(nodes)
             leaves[walks] = nodes = children.take(2 * nodes + goes_right)
-        return leaves.reshape(len(inputs), len(self.roots))
+        return leaves
 
 
 def join_trees(trees: Iterable[Tree], *, votes: bool) -> Forest:

@@ -9,6 +9,7 @@ import polars as pl
 
 from faultcast.support.errors import InputError
 from faultcast.tables.cells import Cells, check_shape, check_size
+from faultcast.tables.formats.parquet_footer import unpacked_bytes
 from faultcast.tables.names import distinct_names
 from faultcast.tables.writing import LIST_SEPARATOR, series_of
 
@@ -16,16 +17,28 @@ FRAME_SOURCE = "the data frame"
 
 
 def read_parquet(source: str, content: bytes) -> Cells:
-    """The shape is checked on the file's footer, before anything is unpacked, and the text before it is copied."""
+    """Shape and size are checked on the footer, before anything is unpacked, and repeated text before it is copied."""
     try:
         lazy = pl.scan_parquet(io.BytesIO(content))
         check_shape(source, lazy.select(pl.len()).collect().item(), len(lazy.collect_schema()))
+        check_size(source, unpacked_bytes(content))
         columns = lazy.collect().get_columns()
-        texts = (column.alias("") for column in columns if column.dtype == pl.String)
-        check_size(source, sum(int(text.str.len_bytes().cast(pl.Int64).sum()) for text in texts))
+        check_size(source, sum(_text_bytes(column.alias("")) for column in columns))
         return cells_of(source, columns)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+    except InputError:
+        raise
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
         raise InputError(f"{source} is not a readable Parquet file: {str(error).splitlines()[0]}") from error
+
+
+def _text_bytes(column: pl.Series) -> int:
+    if column.dtype == pl.Struct:
+        return sum(map(_text_bytes, column.struct.unnest()))
+    if column.dtype.is_nested():
+        return _text_bytes(column.explode(empty_as_null=False))
+    if column.dtype in (pl.Categorical, pl.Enum):
+        return int(column.cat.len_bytes().cast(pl.Int64).sum())
+    return int(column.cast(pl.Binary).bin.size().cast(pl.Int64).sum()) if column.dtype in (pl.String, pl.Binary) else 0
 
 
 def read_frame(frame: Any) -> Cells:

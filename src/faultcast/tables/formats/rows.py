@@ -64,10 +64,12 @@ def _schema(numeric: Sequence[bool]) -> dict[str, type[pl.DataType]]:
 def _parsed(body: bytes, numeric: Sequence[bool], separator: str) -> pl.DataFrame | None:
     schema = _schema(numeric)
     text = [name for name, kind in schema.items() if kind == pl.String]
+    # Each word that polars must look out for slows it down, and a single byte is found very quickly.
+    missing = [word for word in MISSING if word and word[0].encode() in body and word.encode() in body] or None
     try:
-        frame = pl.read_csv(body, has_header=False, separator=separator, schema=schema, null_values=list(MISSING))
+        frame = pl.read_csv(body, has_header=False, separator=separator, schema=schema, null_values=missing)
         # A function may well be called NA, so text is read again as it stands.
-        if emptied := [name for name in text if frame[name].has_nulls()]:
+        if emptied := [name for name in text if missing and frame[name].has_nulls()]:
             as_written = pl.scan_csv(body, has_header=False, separator=separator, schema=schema).select(emptied)
             frame = frame.with_columns(as_written.collect())
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):

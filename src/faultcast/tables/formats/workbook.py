@@ -1,9 +1,5 @@
 """Excel workbooks."""
 
-import io
-import re
-import zipfile
-import zlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -11,27 +7,21 @@ import numpy as np
 import polars as pl
 
 from faultcast.support.errors import InputError
-from faultcast.tables.cells import Cells, check_shape, check_size
+from faultcast.tables.cells import Cells
 from faultcast.tables.escaping import unguarded
 from faultcast.tables.formats.header import HEAD_ROWS, header_index
+from faultcast.tables.formats.sheet_extent import within_limits
 from faultcast.tables.names import distinct_names
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
-
-MAX_SHEET_CELLS = 30_000_000
-_DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
-_WIDE_REFERENCE = re.compile(rb"""\sr=["']([A-Za-z]{2,9})[A-Za-z]*+\d""")
-_ROW_REFERENCE = re.compile(rb"""\sr=["'][A-Za-z]*+(\d{1,12})""")
-_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
-_SHARED_REFERENCE = re.compile(rb"""\st=["']s["'][^<]{0,200}+<(?:\w+:)?v>(\d{1,9})""")
 
 
 def read_workbook(source: str, content: bytes, keeps_spelling: Callable[[str], bool]) -> Cells:
     """Read the first visible sheet that holds a table."""
     import fastexcel
 
-    _check_extent(source, content)
+    content, notes = within_limits(source, content)
     try:
         book = fastexcel.read_excel(content)
         sheet, text = _first_table(source, book)
@@ -44,7 +34,7 @@ def read_workbook(source: str, content: bytes, keeps_spelling: Callable[[str], b
         name: (unguarded(spelled) if keeps_spelling(name) else _at_full_precision(spelled, exact))[top + 1 :]
         for name, spelled, exact in zip(names, text, numbers, strict=True)
     }
-    cells = Cells(source, columns, np.arange(top + 2, text.height + 1))
+    cells = Cells(source, columns, np.arange(top + 2, text.height + 1), notes=notes)
     return cells.noting(f"read the sheet '{sheet}'") if len(book.sheet_names) > 1 else cells
 
 
@@ -67,28 +57,3 @@ def _at_full_precision(spelled: pl.Series, exact: pl.Series) -> pl.Series:
     """Read as text, a number is rounded to nine decimals. Dates and truth values are best left as text."""
     rounded = spelled.cast(pl.Float64, strict=False) != exact
     return exact.cast(pl.String).zip_with(rounded.fill_null(False), spelled)
-
-
-def _check_extent(source: str, content: bytes) -> None:
-    """One stray cell in a far corner makes the parser allocate the whole rectangle, and it copies a shared text
-    into every cell that uses it. So look first.
-    """
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            parts = archive.infolist()
-            check_size(source, sum(part.file_size for part in parts))
-            shared = b"".join(archive.read(part) for part in parts if "sharedstrings" in part.filename.lower())
-            lengths = dict(enumerate(map(len, _SHARED_TEXT.split(shared)[1:])))
-            for xml in filter(lambda xml: b"sheetData" in xml, map(archive.read, parts)):
-                rows = max(map(int, set(_ROW_REFERENCE.findall(xml))), default=0)
-                columns = max(map(_column_number, set(_WIDE_REFERENCE.findall(xml))), default=26)
-                check_shape(source, rows, columns, max_cells=MAX_SHEET_CELLS)
-                check_size(source, sum(lengths.get(int(text), 0) for text in _SHARED_REFERENCE.findall(xml)))
-    except InputError:
-        raise
-    except _DAMAGED_ZIP as error:
-        raise InputError(f"{source} is not a readable xlsx workbook: {error}") from error
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(reversed(letters.upper())))
