@@ -175,12 +175,13 @@ def test_the_lines_decide_when_the_message_is_silent():
         ("a.py", "-    return first if a is not b else c\n+    return last if a is not b else c", True),
         ("a.py", "-    SELECT name FROM users\n+    SELECT name, age FROM users", True),
         ("a.py", '-    say("the first item")\n+    say("the last item")', True),
+        ("a.py", "-    return lambda x: 2\n+    return lambda x: 1", True),
         ("a.c", "-# define LAST 2\n+# define LAST 1", True),
         ("a.c", "-  *last = 2;\n+  *last = 1;", True),
         ("a.c", "-  /* last */ n = 2;\n+  /* last */ n = 1;", True),
         ("a.c", "+// long\n" * 500 + "+n = 1;", True),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_fix_must_change_code(path, lines, expected):
     assert is_fix("Fix crash and wrong result when the list is empty", {path: lines}) is expected
@@ -355,6 +356,7 @@ def test_labels_of_bugs(label):
         "bug bounty",
         "debug",
         "won't fix",
+        "easy fix",
         "bug: invalid",
         "crash-reporter",
     ],

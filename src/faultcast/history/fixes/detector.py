@@ -9,7 +9,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -147,14 +147,9 @@ class FixDetector:
 
     def probabilities(self, clues: CommitClues) -> Floats:
         """The probability that each commit is a bug fix. No commit that landed later plays a part."""
-        messages, diffs = clues.messages, clues.diffs
         if self.pattern or self.bug_ids:
-            return ((messages[:, SCORE] > 0) | _is_merged_for_bug(clues)).astype(float)
-        closing, silence = _habits(clues)
-        odds = messages[:, SCORE] - closing * messages[:, ISSUE] + silence
-        odds += np.nan_to_num(np.where(messages[:, FIX_WORD] > 0, diffs[:, WORDED], diffs[:, QUIET]))
-        odds += sum(self._setting(clues).values())
-        return _probability(np.where(_is_upkeep(clues) | _is_prose(clues), RULED_OUT, odds))
+            return ((clues.messages[:, SCORE] > 0) | _is_merged_for_bug(clues)).astype(float)
+        return _weigh(clues, self.weights)[0]
 
     def is_fix(self, probabilities: Floats) -> Bools:
         return probabilities >= THRESHOLD
@@ -169,16 +164,13 @@ class FixDetector:
             return ["changes no product code"]
         if _is_prose(clues)[number]:
             return [NO_CODE]
-        closing, silence = (habit[number] for habit in _habits(clues))
-        weighed = {name: odds[number] for name, odds in self._setting(clues).items() if name}
-        weighed |= self._phrases(message)
-        weighed["the message closes an issue"] = (1 - closing) * clues.messages[number, ISSUE]
-        weighed["fixes in this repository seldom say so"] = silence
+        probabilities, terms = _weigh_once(clues, self.weights)
+        weighed = {name: odds[number] for name, odds in terms.items() if name} | self._phrases(message)
         if diff and not np.isnan(clues.diffs[number, QUIET]):
             names, (values,) = line_clues([diff])
             worded = clues.messages[number, FIX_WORD] * _listed(self.weights.worded, names)
             weighed |= zip(names, values * (_listed(self.weights.read, names) + worded), strict=True)
-        is_fix = self.is_fix(self.probabilities(clues))[number]
+        is_fix = probabilities[number] >= THRESHOLD
         strongest = sorted(((odds if is_fix else -odds, phrase) for phrase, odds in weighed.items()), reverse=True)
         shown = [phrase for odds, phrase in strongest[:4] if odds >= SLIGHT]
         return shown or ["many slight signs add up" if is_fix else "nothing marks it as a fix"]
@@ -198,13 +190,6 @@ class FixDetector:
         scores[named, SCORE] = np.maximum(scores[named, SCORE], LEAST_WITH_ORIGIN)
         return scores
 
-    def _setting(self, clues: CommitClues) -> dict[str, Floats]:
-        unread, read, is_unread = self.weights.unread, self.weights.read, np.isnan(clues.diffs[:, QUIET])
-        return {
-            name: np.multiply(values, np.where(is_unread, unread.get(name, 0.0), read.get(name, 0.0)), dtype=float)
-            for name, values in setting_clues(clues).items()
-        }
-
     def _phrases(self, message: str) -> dict[str, float]:
         """How much each telling word of a message adds, as found by leaving it out."""
         parts = [part.lower() for part in subject_and_body(message)]
@@ -212,7 +197,7 @@ class FixDetector:
         for at, place in enumerate(("subject", "message")):
             for word in dict.fromkeys(words_of(parts[at])):
                 if word != "#" and meaning(word.replace("'", ""))[1] != NO_CONCEPT:
-                    rest = re.sub(f"(?<![a-z]){word}(?![a-z])", "_", parts[at])
+                    rest = re.sub(f"(?<![a-z]){word}(?![a-z])(?: #)?", "_", parts[at])
                     without[f'the {place} says "{word}"'] = "\n\n".join([*parts[:at], rest, *parts[at + 1 :]])
         scores = self._fitted_scores(list(without.values()))
         odds = scores[:, SCORE] - scores[:, ISSUE]
@@ -245,6 +230,24 @@ def fix_detector(pattern: str | None = None, bug_ids: Path | str | None = None) 
     except (re.error, OverflowError, RecursionError) as error:
         raise InputError(f"--fix-pattern is not a regular expression: {error}") from error
     return FixDetector(compiled, read_bug_ids(Path(bug_ids)) if bug_ids else frozenset())
+
+
+def _weigh(clues: CommitClues, weights: Weights) -> tuple[Floats, dict[str, Floats]]:
+    """Each commit's probability, and by name those terms of its log-odds that depend on the rest of the history."""
+    messages, diffs, is_unread = clues.messages, clues.diffs, np.isnan(clues.diffs[:, QUIET])
+    terms: dict[str, Floats] = {
+        name: np.multiply(values, np.where(is_unread, weights.unread.get(name, 0.0), weights.read.get(name, 0.0)))
+        for name, values in setting_clues(clues).items()
+    }
+    discount, silence = _habits(clues)
+    terms["the message closes an issue"] = (1 - discount) * messages[:, ISSUE]
+    terms["fixes in this repository seldom say so"] = silence
+    lines = np.nan_to_num(np.where(messages[:, FIX_WORD] > 0, diffs[:, WORDED], diffs[:, QUIET]))
+    odds = messages[:, SCORE] - messages[:, ISSUE] + lines + sum(terms.values())
+    return _probability(np.where(_is_upkeep(clues) | _is_prose(clues), RULED_OUT, odds)), terms
+
+
+_weigh_once = lru_cache(maxsize=1)(_weigh)  # Evidence is asked for many commits of one history.
 
 
 def _habits(clues: CommitClues) -> tuple[Floats, Floats]:

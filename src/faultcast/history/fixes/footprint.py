@@ -31,16 +31,18 @@ _DECLARATION_ENDINGS = (".d.ts", ".pyi", ".h", ".hpp")
 _HASH = rb"#(?!!)"
 _SLASHES = rb"//|/\*(?!.*\*/[ \t]*\S)|\*(?:/[ \t\r]*$|[ \t\r]*$|\*| (?!.*[;{]\r?$))"
 # Without context, the inside of a docstring shows only in being no Python: three words in a row, and none a keyword.
-_NAME = (
-    rb"(?!(?:and|as|assert|async|await|def|else|for|from|if|import|in|is|not|or|select|where|yield)\b)[A-Za-z][a-z]*+"
-)
-_DOCSTRING = (
-    rb"[ru]?(?:\"\"\"|''')(?![,)])|:(?:param|type|returns?|rtype|raises?)\b|\.\. \w+::|>>> "
-    rb"|(?!(?:select|where|from)\b)[^\"'#=\n]*?\b%s %s %s\b" % (_NAME, _NAME, _NAME)
+_KEYWORDS = rb"and|as|assert|async|await|def|else|for|from|if|import|in|is|lambda|not|or|select|where|yield"
+_NAME = rb"(?!(?:%s)\b)[A-Za-z][a-z]*+" % _KEYWORDS
+_DOCSTRING = b"|".join(
+    (
+        rb"[ru]?(?:\"\"\"|\'\'\')(?![,).]| %|SELECT|INSERT|UPDATE|DELETE)",
+        rb":(?:param|type|returns?|rtype|raises?)\b|\.\. \w+::|>>> ",
+        rb"(?!(?:select|where|from)\b)[^\"'#=\n]*?\b%s %s %s\b" % (_NAME, _NAME, _NAME),
+    )
 )
 _COMMENTS = {
-    **dict.fromkeys(("py", "pyi", "pyx"), _HASH + b"|" + _DOCSTRING),
-    **dict.fromkeys(("rb", "sh", "bash", "pl", "pm", "r", "jl", "ex", "exs", "nim", "tcl", "ps1"), _HASH),
+    **dict.fromkeys(("py", "pyi"), _HASH + b"|" + _DOCSTRING),
+    **dict.fromkeys(("pyx", "rb", "sh", "bash", "pl", "pm", "r", "jl", "ex", "exs", "nim", "tcl", "ps1"), _HASH),
     **dict.fromkeys(("sql", "lua", "hs"), rb"--"),
 }
 _IMPORT = re.compile(rb"(?:import|from|use|using|#\s*include|require|package|namespace)\s")

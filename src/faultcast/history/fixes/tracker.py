@@ -27,7 +27,7 @@ Issue = tuple[str, list[str] | None]
 _ID = re.compile(r"(?:https?://\S+[/=]|#|')?([a-z][a-z0-9_]*-\d+|!?\d+)(?:[.,]0+)?/?")
 # A label means a bug if its last word does, as in "kind/bug", or if only words of degree or state follow.
 _BUG_LABEL = re.compile(
-    r"(?:^| )(?:bugs?|bugfix|hotfix|fix|defects?|regressions?|incident|crash|vulnerability)"
+    r"(?:(?:^| )(?:bugs?|bugfix|hotfix|defects?|regressions?|incident|crash|vulnerability)|^(?:type |kind )?fix)"
     r"(?: (?:fix(?:ed|es)?|report|confirmed|verified|critical|blocker|major|minor|high|medium|low|[ps]?\d))*$"
 )
 _DENIAL = re.compile(r"\b(?:not?|non|nt|wont|isnt|cant|cannot|maybe|possible|potential|unconfirmed|invalid|needs)\b")
@@ -122,7 +122,7 @@ def _json_issue(path: Path, issue: Any) -> Issue:
     if not isinstance(issue, dict):
         return str(issue), None
     fields = issue["fields"] | issue if isinstance(issue.get("fields"), dict) else issue  # As Jira nests them.
-    written = str(fields[_id_field(path, fields)])
+    written = str(fields[_id_field(path, fields)] or "")
     types = [value for name, value in fields.items() if _heading(name) in TYPE_HEADINGS]
     is_merge_request = "iid" in fields and "source_branch" in fields  # GitLab numbers these apart from issues.
     return "!" * is_merge_request + written, _names(types) if types else None
