@@ -14,6 +14,12 @@ inputs:
   fail-above:
     description: Fail if a risk is above this, such as 0.3 or 30%.
     default: ""
+  comment:
+    description: Whether to keep one comment on the pull request up to date. The job then needs write access to pull-requests.
+    default: "false"
+  token:
+    description: The token that posts the comment.
+    default: ${{ github.token }}
   options:
     description: More options for the command, one on each line, such as --top=20.
     default: ""
@@ -147,6 +153,19 @@ runs:
           echo "command=$COMMAND"
           echo "gate=$gate"
         } >> "$GITHUB_OUTPUT"
+
+    - name: Comment on the pull request
+      if: inputs.comment == 'true' && steps.run.outputs.command == 'review' && github.event.pull_request.number
+      shell: bash
+      env:
+        PROGRAMS: ${{ steps.install.outputs.programs }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
+        RESULT: ${{ steps.run.outputs.json }}
+        FOLDER: ${{ inputs.path }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        TOKEN: ${{ inputs.token }}
+      run: |
+        "$PROGRAMS/python" "$GITHUB_ACTION_PATH/action/comment.py"
 
     # Under pull_request_target, a cache or findings would be filed under the default branch.
     - if: steps.cache.outputs.cache-hit != 'true' && github.event_name != 'pull_request_target'
