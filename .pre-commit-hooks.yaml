@@ -1,6 +1,6 @@
 - id: faultcast
   name: faultcast review
-  description: Score the staged change. It stops the commit only if you set a limit with --fail-above.
+  description: Score the staged change. It stops the commit only if you set a limit, such as --fail-standing 90%.
   entry: faultcast review --staged
   language: python
   pass_filenames: false

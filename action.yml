@@ -11,6 +11,9 @@ inputs:
   path:
     description: The checked-out repository, or a folder within it.
     default: "."
+  fail-standing:
+    description: Fail a review if the change is riskier than this share of the repository's recent changes, such as 90%.
+    default: ""
   fail-above:
     description: Fail if a risk is above this, such as 0.3 or 30%.
     default: ""
@@ -119,6 +122,7 @@ runs:
         LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         COMMAND: ${{ inputs.command }}
         FOLDER: ${{ inputs.path }}
+        FAIL_STANDING: ${{ inputs.fail-standing }}
         FAIL_ABOVE: ${{ inputs.fail-above }}
         OPTIONS: ${{ inputs.options }}
         FAULTCAST_CACHE: ${{ runner.temp }}/faultcast-cache
@@ -131,6 +135,7 @@ runs:
           scan) arguments=(scan "${FOLDER/#-/./-}") ;;
           *) echo "::error::The input 'command' must be review or scan."; exit 2 ;;
         esac
+        [[ -z $FAIL_STANDING || $COMMAND == scan ]] || arguments+=("--fail-standing=$FAIL_STANDING")
         [[ -z $FAIL_ABOVE ]] || arguments+=("--fail-above=$FAIL_ABOVE")
         while read -r option; do
           [[ -z $option ]] || arguments+=("$option")
@@ -188,6 +193,6 @@ runs:
         GATE: ${{ steps.run.outputs.gate }}
       run: |
         if [[ $GATE != 0 ]]; then
-          echo "::error::A risk is above the fail-above limit. The job summary says why."
+          echo "::error::A risk is above the limit of fail-standing or fail-above. The job summary says why."
           exit 1
         fi

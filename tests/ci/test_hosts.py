@@ -24,6 +24,12 @@ def scored(result):
     return result["base"], [(item["risk"], item["files"], item["lines_added"]) for item in result["items"]]
 
 
+def add_peers(project):
+    """Enough small changes that the next has a standing."""
+    for number in range(12):
+        project.commit("Raise a limit", {"src/limits.py": f"LIMIT = {number}\n"})
+
+
 @pytest.fixture
 def expected(faultcast, shared_project):
     """The score of a range, from the whole repository."""
@@ -67,8 +73,18 @@ def test_the_action_reports_before_its_gate_fails(shared_project, tmp_path):
     assert job.rules == {"read-first", "missing-file"}
 
 
+@pytest.mark.parametrize(("limit", "failed_step"), [("50%", "Apply the gate"), ("100%", None)])
+def test_the_action_gates_on_standing(project, tmp_path, limit, failed_step):
+    add_peers(project)
+    project.switch("large", create=True)
+    project.commit("Parse much more", {"src/parser.py": function("parse", 60)})
+    job = Job(tmp_path / "runner", project.path, "main", fail_standing=limit)
+    assert (job.failed_step, "riskier than" in job.summary) == (failed_step, True), job.log
+
+
 def test_the_action_scans_a_push(shared_project, tmp_path):
-    job = Job(tmp_path / "runner", shared_project.checkout(tmp_path / "code", "refs/heads/main", "--depth=1").path)
+    checkout = shared_project.checkout(tmp_path / "code", "refs/heads/main", "--depth=1")
+    job = Job(tmp_path / "runner", checkout.path, fail_standing="0%")
     assert (job.failed_step, job.rules) == (None, {"risky-file"}), job.log
     assert "9 commits" in job.summary
 
@@ -137,9 +153,10 @@ def test_a_base_that_cannot_be_fetched_gets_its_command(shared_project, tmp_path
     assert run([PROGRAMS / "faultcast", "review"], checkout.path, {"GITHUB_BASE_REF": "main"}).returncode == 0
 
 
-@pytest.mark.parametrize("name", ["command", "path", "fail_above", "options", "base"])
+@pytest.mark.parametrize("name", ["command", "path", "fail_above", "fail_standing", "options", "base"])
 def test_no_input_is_run_as_code(project, tmp_path, name):
-    job = Job(tmp_path / "runner", project.path, **{name: "\"'; touch ran; $(touch ran) `touch ran` #"})
+    inputs = {"base": "feature", name: "\"'; touch ran; $(touch ran) `touch ran` #"}
+    job = Job(tmp_path / "runner", project.path, **inputs)
     assert job.failed_step == "Run faultcast"
     assert not list(tmp_path.rglob("ran"))
     assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
@@ -234,11 +251,12 @@ def test_the_hook_informs_and_stops_a_commit_only_above_a_limit(project, tmp_pat
     variables = OFFLINE_PIP | {"PRE_COMMIT_HOME": tmp_path / "hooks"}
     commit = ["git", "-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "--all", "--message=Extend"]
 
-    before = project.commit("Add the hook", {".pre-commit-config.yaml": example.replace("60%", "0%")})
+    add_peers(project)
+    before = project.commit("Add the hook", {".pre-commit-config.yaml": example.replace("90%", "0%")})
     assert run([PROGRAMS / "pre-commit", "install"], project.path, variables).returncode == 0
     project.write({"src/parser.py": function("parse", 9)})
     stopped = run(commit, project.path, variables)
-    assert (project.head, "above --fail-above 0%" in stopped.stdout) == (before, True), stopped.stdout
+    assert (project.head, "--fail-standing 0%" in stopped.stdout) == (before, True), stopped.stdout
 
     project.write({".pre-commit-config.yaml": re.sub(r".*args:.*\n", "", example)})
     passed = run(commit, project.path, variables)
