@@ -14,7 +14,7 @@ from faultcast import metrics
 
 # lizard counts the decisions of a lambda in the function around it, except in these languages.
 SEPARATE_LAMBDAS = {"javascript", "typescript", "tsx", "go"}
-# What lizard defines otherwise; docs/metrics.md lists the differences. A function that holds any is set aside.
+# What lizard defines otherwise; docs/figures/metrics.md lists the differences. A function that holds any is set aside.
 PREPROCESSOR = r"^\s*#\s*(if|elif)"
 SCRIPT = r"\?\?|\?\.|\?:|\|\|=|&&=|\.catch\b"
 DEFINED_OTHERWISE = {
@@ -25,6 +25,10 @@ DEFINED_OTHERWISE = {
     "javascript": SCRIPT,
     "typescript": SCRIPT,
     "tsx": SCRIPT,
+    "kotlin": r"\bwhen\b",
+    "php": r"\?[\w\\?-]|\bmatch ?\(",
+    "ruby": r"\bensure\b|\|\|=|&&=",
+    "swift": r"\?|\b(if|guard|while|for)\b[^{]*(,|\b(case|where)\b)|\bswitch\b",
     "rust": r"\b(match|loop|where)\b|\blet\b[^;{}]*\belse\b|\w!\s*[({\[][^;]*(&&|\|\||\bif\b|\?)",
 }
 

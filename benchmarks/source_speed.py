@@ -47,7 +47,7 @@ def whole_process(folder, files, bca):
             "faultcast": [FAULTCAST, "metrics", folder, "--jobs", "1", "--format", "json", "--no-cache"],
             "lizard with Halstead": [sys.executable, "-m", "lizard", "--csv", "-Ehalstead", "-i", "-1", "-f", listing],
         }
-        if bca:
+        if bca and not any(file.suffix == ".swift" for file in files):  # It has no Swift.
             commands["bca"] = [bca, "metrics", "--format", "json", "-j", "1", "--paths-from", listing]
         turns = [[time_command(command).cpu_seconds for command in commands.values()] for _ in range(RUNS)]
         return dict(zip(commands, map(min, zip(*turns, strict=True)), strict=True))

@@ -49,6 +49,7 @@ _AFTER_MEMBER = re.compile(rb"\w++((?:[^,(]++|%b)*+)" % ARGUMENTS)
 _UP_TO_A_GAP = re.compile(rb"\S++(?:\s\S++)*+\s?")
 _SEPARATOR = re.compile(rb"[,(){}]")
 _TO_DOTS = bytes(byte if byte == ord("\n") else ord(".") for byte in range(256))
+_HALVES = {b"else": b"if(1);%b", b"catch": b"try{}%b", b"try": b"%b catch(...){}", b"do": b"%b while(1)"}
 # What is valid, but beyond the grammars, with the group to blank.
 _GRAMMAR_GAPS = (
     rb"(=\s*\{\s*\})(?=\s*[,)])",  # A default argument.
@@ -269,9 +270,6 @@ class _Mender:
             return argument
         name = next((item for item in _ITEM.finditer(argument) if item[1] not in _KEYWORDS), None)
         return blanked(argument, [(0, name.start()), (name.end(), len(argument))] if name else [(0, len(argument))])
-
-
-_HALVES = {b"else": b"if(1);%b", b"catch": b"try{}%b", b"try": b"%b catch(...){}", b"do": b"%b while(1)"}
 
 
 def _arguments(text: bytes, start: int, end: int) -> Iterator[Span]:
