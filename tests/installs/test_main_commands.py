@@ -71,6 +71,12 @@ def test_reports(faultcast, repo, command, format):
     assert (run.code, "m1.py" in run.out or repo.head in run.out) == (0, True), run.err
 
 
+def test_passages(faultcast, repo):
+    first, *_ = faultcast("scan", repo.path, "--level=passage", "--format=json").json["items"]
+    assert first["path"] in FRAGILE
+    assert faultcast("why", "m1.py", "--repo", repo.path, "--format=json").json["fixes"][0]["commit"] == repo.head
+
+
 def test_backtest(faultcast, repo):
     assert faultcast("backtest", repo.path, "--format=json").json["results"]
     assert "<svg" in faultcast("backtest", repo.path, "--format=html").out
