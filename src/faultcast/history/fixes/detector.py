@@ -16,7 +16,7 @@ import numpy as np
 
 from faultcast.git.diffs import Diff
 from faultcast.history.fixes.concepts import NO_CONCEPT, meaning, words_of
-from faultcast.history.fixes.footprint import CHANGELOGS, NO_CODE, Footprints, file_clues, line_clues
+from faultcast.history.fixes.footprint import NO_CODE, Footprints, file_clues, line_clues
 from faultcast.history.fixes.pattern import FLAGS, search_all
 from faultcast.history.fixes.references import references
 from faultcast.history.fixes.tracker import mentioned_ids, read_bug_ids
@@ -31,8 +31,6 @@ from faultcast.history.fixes.wording import (
 )
 from faultcast.support.arrays import Bools, Floats, Ints
 from faultcast.support.errors import InputError
-
-__all__ = ["CHANGELOGS", "THRESHOLD", "CommitClues", "FixDetector", "diff_fingerprint", "diff_scores", "fix_detector"]
 
 VERSION = 2
 """Of the code that reads messages and diffs. New weights change the fingerprints by themselves."""
@@ -96,7 +94,7 @@ class CommitClues:
 
 
 def diff_scores(diffs: Sequence[Diff], weights: Weights | None = None) -> Floats:
-    """A row for each diff, which has hunks without context for product code and for `CHANGELOGS`."""
+    """A row for each diff, which has hunks without context for product code and changelogs."""
     weights = weights or shipped_weights()
     names, values = line_clues(diffs)
     quiet, worded = ((values * _listed(table, names)).sum(axis=1) for table in (weights.read, weights.worded))
