@@ -13,7 +13,7 @@ from faultcast.learning.catalogue import LEARNERS
 
 RIVALS = ["auto", "cbus-ann", "random-forest", "logistic"]
 MEASURES = ("auc", "balance", "calibration_error")
-FUTURE_WORK = ["weighting=none", "offset=auto", "noise_neighbours=5", "members=5"]
+FUTURE_WORK = ["inputs=quantiles", "weighting=none", "offset=auto", "noise_neighbours=5", "members=5"]
 
 
 def parts(data):
@@ -22,10 +22,10 @@ def parts(data):
     raw = [path for path in nasa if path.stem != "cm1"]
     options = ["cbus-ann", *(f"cbus-ann:{option}" for option in FUTURE_WORK)]
     return {
-        "next-release": lambda: evaluate(jira, RIVALS, protocol="next-release"),
+        "next-release": lambda: evaluate(jira, [*RIVALS, "auto:transfer=none"], protocol="next-release"),
         "nasa": lambda: evaluate(nasa, ["auto", "cbus-ann"], duplicates="drop"),
         "raw": lambda: evaluate(raw, ["auto"], folds=10, repeats=3, duplicates="keep"),
-        "commits": lambda: evaluate(commits, RIVALS, protocol="time", folds=1, train_share=0.8),
+        "commits": lambda: evaluate(commits, RIVALS, protocol="time", folds=1, train_share=0.8, label_delay=0),
         "every-model": lambda: evaluate(nasa, list(LEARNERS), duplicates="drop", repeats=2),
         "future-work": lambda: evaluate(nasa, options + joined_to_the_sampler(), duplicates="drop", repeats=2),
     }

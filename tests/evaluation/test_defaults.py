@@ -7,6 +7,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, RepeatedStratifiedKFold, ShuffleSplit, cross_val_score
+from sklearn.tree import ExtraTreeClassifier
 
 from faultcast import InputError, evaluate
 from faultcast.evaluation import checkpoint
@@ -78,6 +79,14 @@ def test_a_model_does_not_differ_from_itself_under_another_seed():
     (comparison,) = evaluate(modules(80), models, test=modules(6000, 1), jobs=1).comparisons
     own = [pair for pair in comparison.differences if {pair.first, pair.second} <= set(models)]
     assert max(abs(pair.mean) for pair in own) > 0.03  # Far more than the test rows' own uncertainty.
+    assert min(pair.p_value for pair in own) > 0.05
+
+
+def test_nor_does_it_in_folds_where_one_seed_serves_them_all():
+    models = {f"seed {seed}": ExtraTreeClassifier(max_depth=2, random_state=seed) for seed in range(4)}
+    (comparison,) = evaluate(modules(2000), models, repeats=2, jobs=1).comparisons
+    own = [pair for pair in comparison.differences if {pair.first, pair.second} <= set(models)]
+    assert max(abs(pair.mean) for pair in own) > 0.05
     assert min(pair.p_value for pair in own) > 0.05
 
 

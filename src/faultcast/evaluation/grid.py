@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import cycle
 
 from faultcast.evaluation.checkpoint import Checkpoint
-from faultcast.evaluation.results import Result, effort_of, judge
-from faultcast.evaluation.tasks import Task, plan_tasks, run_task
+from faultcast.evaluation.results import Result, effort_of, judge, with_luck
+from faultcast.evaluation.tasks import Task, plan_probes, plan_tasks, run_task
 from faultcast.evaluation.trial import Predictions, Trial
 from faultcast.learning.baselines import Size
 from faultcast.learning.catalogue import BASELINES, Method
@@ -15,7 +15,7 @@ from faultcast.support.parallel import run_tasks
 from faultcast.support.progress import tracked
 
 CELLS_WORTH_WORKERS = 400_000  # Less work than this ends before they have started.
-FITS_TO_SHOW_LUCK = 4
+FITS_TO_SHOW_LUCK = 4  # Models are compared only once it is known how much of each result is its seed's.
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,8 @@ def run_grid(
         for trial in trials
         for index, method in enumerate(methods)
     }
-    done = _run_all([task for tasks in cells.values() for task in tasks], jobs, scheduler, resume)
+    probes = {cell: plan_probes(cell[0], tasks[0], least_fits - 1) for cell, tasks in cells.items()}
+    done = _run_all([task for tasks in (*cells.values(), *probes.values()) for task in tasks], jobs, scheduler, resume)
     results, failures = [], []
     for (trial, index), tasks in cells.items():
         outcomes = [done[task] for task in tasks]
@@ -59,7 +60,8 @@ def run_grid(
                 predictions = [each for repeat in range(fits) for each in predictions[repeat::fits]]
             if isinstance(methods[index].learner, Size):
                 predictions = _smallest_first(trial, predictions)
-            results.append(judge(trial, methods[index].name, predictions, cost_ratio))
+            others = [outcome for task in probes[trial, index] if not isinstance(outcome := done[task], str)]
+            results.append(with_luck(judge(trial, methods[index].name, predictions, cost_ratio), others, cost_ratio))
     return results, failures
 
 

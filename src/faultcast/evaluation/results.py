@@ -126,6 +126,21 @@ def judge(trial: Trial, model: str, predictions: Sequence[Predictions], cost_rat
     return Result(trial, model, tuple(predictions), summaries)
 
 
+def with_luck(result: Result, probes: Sequence[Sequence[Predictions]], cost_ratio: float | None) -> Result:
+    """Add how much the mean varies between seeds. Each of `probes` has the first few splits under another seed."""
+    if not probes:
+        return result
+    has_effort, means = result.trial.table.effort is not None, []
+    for predictions in (result.predictions[: len(probes[0])], *probes):
+        found = _by_name([measured(each, has_effort, cost_ratio) for each in outcomes_of(result.trial, predictions)])
+        means.append({name: Summary(values).mean for name, values in found.items()})
+    lucky = {
+        name: replace(result.measures[name], luck=Variance(float(values.var(ddof=1)), len(probes)))
+        for name, values in _by_name(means).items()
+    }
+    return replace(result, measures={**result.measures, **lucky})
+
+
 def _bootstrapped(outcomes: Sequence[Outcomes], measure: Callable[[Outcomes], dict[str, float]]) -> dict[str, Floats]:
     """Each measure on samples of the rows, averaged over the fits."""
     rng, size = np.random.default_rng(0), len(outcomes[0].risk)

@@ -38,7 +38,7 @@ class Summary:
     """With a single split: the measure on bootstrap samples of its test rows."""
     bounds: tuple[float, float] = (-math.inf, math.inf)
     luck: Variance = NO_LUCK
-    """With a single split: how much the mean would vary under other seeds."""
+    """How much the mean would vary under other seeds, where `values` cannot show that."""
 
     @property
     def mean(self) -> float:

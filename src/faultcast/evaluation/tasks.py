@@ -48,6 +48,16 @@ def plan_tasks(trial: Trial, method: Method, seed: int, cost_ratio: float | None
     ]
 
 
+def plan_probes(trial: Trial, first: Task, count: int) -> list[Task]:
+    """A seed that the user fixed is the same in every split, so its luck never averages out. Try others on a few."""
+    if first.method.built_in or len(trial.distinct_splits) == 1:
+        return []
+    from faultcast.learning.foreign import has_seeds
+
+    few = replace(first, splits=trial.distinct_splits[:SPLITS_PER_TASK], refits=False)
+    return [_reseeded(few, seed) for seed in _seeds(first.seed, count)] if has_seeds(first.method) else []
+
+
 def run_task(task: Task) -> list[Predictions] | str:
     """Fit on each split's training rows and predict its test rows, or say why that failed."""
     try:
@@ -62,17 +72,21 @@ def _seeds(seed: int, count: int) -> list[int]:
     return [int(each) for each in np.random.SeedSequence(seed).generate_state(count) >> 1]
 
 
+def _reseeded(task: Task, seed: int) -> Task:
+    if task.method.built_in:
+        return replace(task, seed=seed)
+    from faultcast.learning.foreign import reseeded
+
+    return replace(task, method=reseeded(task.method, seed), seed=seed)
+
+
 def _refitted(task: Task) -> list[Predictions]:
     """The first fit keeps any seed that the user set. A method that turns out to have no luck is not fitted again."""
     once = replace(task, splits=task.splits[:1])
     predictions = _predicted(once)
-    if not task.method.built_in:
-        from faultcast.learning.foreign import without_seeds
-
-        once = replace(once, method=without_seeds(task.method))
     for seed in _seeds(task.seed, len(task.splits) - 1):
         is_fixed = len(predictions) > 1 and all(np.array_equal(predictions[0].risk, each.risk) for each in predictions)
-        predictions += predictions[:1] if is_fixed else _predicted(replace(once, seed=seed))
+        predictions += predictions[:1] if is_fixed else _predicted(_reseeded(once, seed))
     return predictions
 
 

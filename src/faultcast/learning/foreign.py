@@ -15,7 +15,7 @@ from faultcast.learning.cross_fitting import cross_fit
 from faultcast.learning.learner import Examples, Fit
 from faultcast.learning.odds import logit
 from faultcast.learning.preparation import column_means
-from faultcast.learning.seeding import seeded
+from faultcast.learning.seeding import seeded, seeds_of
 from faultcast.support.arrays import Bools, Floats, Ints
 from faultcast.support.errors import InputError
 
@@ -54,7 +54,9 @@ class Foreign:
     takes_weights: ClassVar[bool] = True
 
     def fit(self, examples: Examples, folds: Sequence[Ints], seed: int) -> list[Fit]:
-        return [cross_fit(partial(self._grow, examples, seed), examples, rows, seed) for rows in folds]
+        return [
+            cross_fit(partial(self._grow, examples, own), examples, rows, own) for own, rows in enumerate(folds, seed)
+        ]
 
     def _grow(self, examples: Examples, seed: int, rows: Ints) -> FittedEstimator:
         estimator, metrics = seeded(self.estimator, seed), examples.metrics[rows]
@@ -76,15 +78,19 @@ def estimator_method(estimator: Any, steps: Mapping[str, Any]) -> Method:
     return replace(method, learner=Foreign(estimator, decides=not method.calibrate), calibrate=calibrate)
 
 
-def without_seeds(method: Method) -> Method:
-    """The same method, with the seeds that the user gave its parts left to whoever fits it."""
+def has_seeds(method: Method) -> bool:
+    """Whether the user fixed the seed of one of its parts."""
+    parts = (getattr(method.learner, "estimator", None), method.sampler)
+    return any(seed is not None for part in parts if hasattr(part, "get_params") for seed in seeds_of(part).values())
+
+
+def reseeded(method: Method, seed: int) -> Method:
+    """The same method, with `seed` in place of any that the user gave its parts."""
     learner, sampler = method.learner, method.sampler
+    if isinstance(learner, Foreign):
+        learner = replace(learner, estimator=seeded(learner.estimator, seed, overrule=True))
     return replace(
-        method,
-        learner=replace(learner, estimator=seeded(learner.estimator, None))
-        if isinstance(learner, Foreign)
-        else learner,
-        sampler=sampler if isinstance(sampler, str) else seeded(sampler, None),
+        method, learner=learner, sampler=sampler if isinstance(sampler, str) else seeded(sampler, seed, overrule=True)
     )
 
 

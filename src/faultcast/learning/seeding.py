@@ -3,10 +3,14 @@
 from typing import Any
 
 
-def seeded(estimator: Any, seed: int | None) -> Any:
-    """A fresh clone, with `seed` wherever the user set none. None clears the user's seeds instead."""
+def seeds_of(estimator: Any) -> dict[str, Any]:
+    return {key: value for key, value in estimator.get_params().items() if key.endswith("random_state")}
+
+
+def seeded(estimator: Any, seed: int, *, overrule: bool = False) -> Any:
+    """A fresh clone, with `seed` wherever the user set none, or else everywhere."""
     from sklearn.base import clone
 
-    fresh = clone(estimator)
-    seeds = {key: value for key, value in fresh.get_params().items() if key.endswith("random_state")}
-    return fresh.set_params(**{key: seed for key, value in seeds.items() if value is None or seed is None})
+    return clone(estimator).set_params(
+        **{key: seed for key, own in seeds_of(estimator).items() if overrule or own is None}
+    )

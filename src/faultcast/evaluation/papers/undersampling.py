@@ -18,7 +18,7 @@ OFFSETS = range(-25, 26, 5)  # The paper's K.
 # Every parameter is spelt out, so that new defaults do not change a reproduction.
 METHOD = (
     "cbus-ann:offset={},weighting=none,duplicates=drop,noise_neighbours=0,members=1,units=10,steps=300,rate=0.03,"
-    "penalty=0,calibrate=false"
+    "penalty=0,inputs=quantiles,calibrate=false"
 )
 RIVALS = {
     "abc-ann": "abc-ann:units=3,sources=15,cycles=100,limit=100,calibrate=false",

@@ -26,6 +26,8 @@ class ClusterSampledNetwork(BinaryClassifier):
         "size" weights each representative by its cluster's size; "none" is the paper's form.
     duplicates
         Whether training rows that repeat both metrics and label are dropped first.
+    inputs
+        "quantiles" is the paper's form; "scales" adds each metric's logarithm.
     noise_neighbours
         If above 0, drop the rows of the larger class that most of this many neighbours contradict.
     members
@@ -47,6 +49,7 @@ class ClusterSampledNetwork(BinaryClassifier):
         offset: int | Literal["auto"] = ClusterSampled.offset,
         weighting: Literal["size", "none"] = ClusterSampled.weighting,
         duplicates: Literal["drop", "keep"] = ClusterSampled.duplicates,
+        inputs: Literal["quantiles", "scales"] = "quantiles",
         noise_neighbours: int = ClusterSampled.noise_neighbours,
         members: int = ClusterSampled.members,
         units: int = ClusterSampled.units,
@@ -58,6 +61,7 @@ class ClusterSampledNetwork(BinaryClassifier):
         self.offset = offset
         self.weighting = weighting
         self.duplicates = duplicates
+        self.inputs = inputs
         self.noise_neighbours = noise_neighbours
         self.members = members
         self.units = units

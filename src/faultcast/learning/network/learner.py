@@ -13,11 +13,13 @@ from faultcast.learning.decision import merit
 from faultcast.learning.learner import Examples, Fit, check_range
 from faultcast.learning.linear import best_penalty
 from faultcast.learning.network.stack import BATCH_ROWS, Lesson, Networks, train_networks
-from faultcast.learning.preparation import Prepared, fit_preparation
+from faultcast.learning.preparation import Preparation, Prepared, fit_preparation
 from faultcast.learning.sampling.noise import without_noise
 from faultcast.learning.sampling.representatives import majority_mask, undersample
+from faultcast.learning.scales import Scaled, Scales, fit_scales
 from faultcast.support.arrays import Bools, Floats, Ints
 from faultcast.support.errors import InputError
+from faultcast.support.text import check_choice
 
 OFFSET_SHARES = (0.0, -0.25, 0.25, -0.5, 0.5, 1.0, 2.0)  # Tried by `offset=auto`, as shares of the minority class.
 MIN_PASSES = 5  # A large sample gets more steps than asked for, so that every row is seen this often.
@@ -25,11 +27,12 @@ MIN_PASSES = 5  # A large sample gets more steps than asked for, so that every r
 
 @dataclass(frozen=True)
 class ClusterSampled:
-    """The method of Henein, Shawky and Abd-El-Hafiz (2018); `weighting="none"` is the paper's own form."""
+    """The method of Henein, Shawky and Abd-El-Hafiz (2018); the paper's own form has no weights or scales."""
 
     offset: int | Literal["auto"] = 0
     weighting: Literal["size", "none"] = "size"
     duplicates: Literal["drop", "keep"] = "drop"
+    inputs: Literal["scales", "quantiles"] = "scales"
     noise_neighbours: int = 0
     members: int = 1
     units: int = 10
@@ -42,20 +45,25 @@ class ClusterSampled:
         check_range(self, rate=(1e-6, 10), penalty=(0, None))
         if self.weighting not in ("size", "none") or self.duplicates not in ("drop", "keep"):
             raise InputError('weighting must be "size" or "none", and duplicates "drop" or "keep"')
+        check_choice("inputs", self.inputs, ("scales", "quantiles"))
 
     def fit(self, examples: Examples, folds: Sequence[Ints], seed: int) -> list[Fit]:
-        preparations, all_inputs, lessons = [], [], []
+        preparations: list[Scales | Preparation] = []
+        all_inputs, lessons = [], []
         for number, rows in enumerate(folds):
             metrics, labels = examples.metrics[rows], examples.labels[rows]
             used = np.unique(originals(metrics, labels)) if self.duplicates == "drop" else slice(None)
-            preparations.append(fit_preparation(metrics[used], examples.levels))
+            if self.inputs == "scales":
+                preparations.append(fit_scales(metrics[used], examples.levels, examples.size_column))
+            else:
+                preparations.append(fit_preparation(metrics[used], examples.levels))
             all_inputs.append(inputs := preparations[-1].apply(metrics))
             offset = self.chosen_offset(examples, rows, seed) if self.offset == "auto" else self.offset
             lessons += self.lessons(inputs[used], labels[used], offset, np.random.default_rng([seed, number]))
         stack = self.train(lessons)
         networks = [stack.members(start, start + self.members) for start in range(0, len(lessons), self.members)]
         return [
-            Fit(Prepared(preparation, network), rows, network.score(inputs))
+            Fit(_behind(preparation, network), rows, network.score(inputs))
             for preparation, network, rows, inputs in zip(preparations, networks, folds, all_inputs, strict=True)
         ]
 
@@ -95,6 +103,10 @@ class ClusterSampled:
             return merit(np.concatenate(scores) > 0, labels, examples.cost_ratio)
 
         return offset_for(max(OFFSET_SHARES, key=worth), rows)
+
+
+def _behind(preparation: Scales | Preparation, networks: Networks) -> Scaled | Prepared:
+    return Scaled(preparation, networks) if isinstance(preparation, Scales) else Prepared(preparation, networks)
 
 
 def _supported_penalty(inputs: Floats, labels: Bools) -> float:

@@ -31,10 +31,11 @@ def _block(block: Block) -> str:
             return rf"\subsection*{{{_escape(text)}}}"
         case Text(text):
             return _escape(text)
-        case Grid(columns):
+        case Grid(columns, title=title):
             alignment = "".join("l" if column.number_format is None else "r" for column in columns)
             head = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", _row(c.name for c in columns), r"\midrule"]
-            return _centred([*head, *map(_row, block.shown()), r"\bottomrule", r"\end{tabular}%"])
+            caption = rf"\noindent\textbf{{{_escape(title)}}}\nopagebreak" + "\n" if title else ""
+            return caption + _centred([*head, *map(_row, block.shown()), r"\bottomrule", r"\end{tabular}%"])
     return ""
 
 

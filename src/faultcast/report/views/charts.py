@@ -97,8 +97,10 @@ def critical_difference_figure(test: Friedman, measure: str) -> Figure:
             axes.plot(
                 [rank, rank, edge], [0, depth, depth], color=PALETTE[0], linestyle="-", linewidth=1, clip_on=False
             )
-            label = f" {printable(model)} ({rank:.2f}) "
-            axes.text(edge, depth, label, ha="right" if is_left else "left", va="center")
+            label, side = f"{printable(model)} ({rank:.2f})", "right" if is_left else "left"
+            axes.annotate(
+                label, (edge, depth), (-4 if is_left else 4, 0), textcoords="offset points", ha=side, va="center"
+            )
         for place, group in enumerate(groups, start=1):
             ends = ranks[group[0]], ranks[group[-1]]
             axes.plot(ends, [place / 2] * 2, color=INK, linestyle="-", linewidth=4, clip_on=False)
@@ -113,4 +115,4 @@ def critical_difference_figure(test: Friedman, measure: str) -> Figure:
         "Mean ranks over the data sets, the best on the left. A bar joins models that the tests cannot tell apart."
     )
     width = 4.5 + 0.16 * max(map(len, ranks))
-    return Figure("critical-difference", caption, draw, (max(width, 7.2), 0.9 + 0.3 * (first_label + half)))
+    return Figure("critical-difference", caption, draw, (max(width, 9), 0.9 + 0.3 * (first_label + half)))

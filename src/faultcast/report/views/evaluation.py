@@ -97,7 +97,7 @@ class EvaluationView(View):
         yield Text(
             f"{counted(trial.rows, 'row')}, {trial.defective:,} defective ({share:.1%}); {trial.design}.", "quiet"
         )
-        yield from self._titled("Ranking and flagging", means_grid(results, MAIN, with_interval=True))
+        yield replace(means_grid(results, MAIN, with_interval=True), title="Ranking and flagging")
         yield from curve_figures(results, orders)
         if comparison and len(trial.distinct_splits) > 1:
             name = heading(comparison.measure)
@@ -105,20 +105,15 @@ class EvaluationView(View):
             yield box_figure(f"{trial.name}-variability", f"{name} from split to split.", spreads, name)
         if not self.details:
             return
-        yield from self._titled("Further measures", means_grid(results, FURTHER))
+        yield replace(means_grid(results, FURTHER), title="Further measures")
         counts = [Column(name, ",.1f") for name in ("found (TP)", "false alarms (FP)", "missed (FN)", "passed (TN)")]
         rows: list[list[Cell]] = [[result.model, *result.confusion.values()] for result in results]
-        yield from self._titled("Rows in one pass over the test rows", Grid([Column("model"), *counts], rows))
+        yield Grid([Column("model"), *counts], rows, title="Rows in one pass over the test rows")
         if orders:
-            yield from self._titled("Reading by risk per line", means_grid([*results, *orders], EFFORT_AWARE))
+            yield replace(means_grid([*results, *orders], EFFORT_AWARE), title="Reading by risk per line")
         if comparison:
-            yield from self._titled("From split to split", _variability(results, comparison))
-            yield from self._titled("Differences between models", _differences(comparison))
-
-    def _titled(self, title: str, grid: Grid) -> Iterator[Block]:
-        if self.details:
-            yield Text(title, "strong")
-        yield grid
+            yield replace(_variability(results, comparison), title="From split to split")
+            yield replace(_differences(comparison), title="Differences between models")
 
     def _overall(self, comparison: Comparison) -> Iterator[Block]:
         yield Heading("Across the data sets")
@@ -126,7 +121,7 @@ class EvaluationView(View):
         if comparison.friedman:
             yield critical_difference_figure(comparison.friedman, heading(comparison.measure))
         if self.details:
-            yield from self._titled("Differences between models", _differences(comparison))
+            yield replace(_differences(comparison), title="Differences between models")
 
     def _matrix(self, overall: Comparison) -> Iterator[Block]:
         """Data sets by models."""
@@ -137,8 +132,8 @@ class EvaluationView(View):
         if overall.friedman:
             rows.append(["mean rank", *(_shown(overall.friedman.mean_ranks.get(model), ".2f") for model in models)])
         rows.append(["Scott-Knott rank", *(_shown(overall.ranks.get(model), "d") for model in models)])
-        yield Text(f"{heading(overall.measure)} by data set and model", "strong")
-        yield Grid([Column("data set"), *(Column(model, ".3f") for model in models)], rows)
+        columns = [Column("data set"), *(Column(model, ".3f") for model in models)]
+        yield Grid(columns, rows, title=f"{heading(overall.measure)} by data set and model")
         if overall.friedman:
             yield Text(_friedman_text(overall.friedman), "quiet")
 
