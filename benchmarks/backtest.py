@@ -3,7 +3,7 @@
 CLONES holds each repository at `owner+name/repo`.
 """
 
-import sys
+import argparse
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +12,9 @@ import numpy as np
 
 from benchmarks.timing import FAULTCAST, time_command
 from faultcast import backtest
+from faultcast.evaluation.verdict import Outcome
 from faultcast.evaluation.walk_forward import judge_over_time
+from faultcast.report.views.backtest_figures import measure_name
 from faultcast.workflows.backtest.workflow import units_of
 
 RANKINGS = (
@@ -24,40 +26,46 @@ RANKINGS = (
     "tokio-rs/tokio",
     "vuejs/core",
 )
-CHECKING = {"file": RANKINGS, "function": RANKINGS, "commit": ("openvswitch/ovs", "getpatchwork/patchwork")}
+CHECKING = dict.fromkeys(("file", "function", "passage", "changed-passage"), RANKINGS)
+CHECKING["commit"] = ("openvswitch/ovs", "getpatchwork/patchwork")
 TIMED = "scrapy/scrapy"
-HEADER = ("Repository", "Found in 20%", "Best simple", "AUC", "Best simple", "Calibration error", "Verdict")
 
 
 def print_row(*cells):
-    print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else cell for cell in cells), "|", flush=True)
+    print("|", " | ".join(cells), "|", flush=True)
 
 
-def best(means, measure):
-    name = max(list(means)[1:], key=lambda name: means[name][measure])
-    return f"{means[name][measure]:.3f} {name}"
+def cells_of(test):
+    for verdict in test.verdicts:
+        points, interval, decimals = test.lead(verdict)
+        mark = "**" if verdict.outcome in (Outcome.WINS, Outcome.LOSES) else ""
+        yield f"{test.models[0].measures[verdict.measure].mean:.1%}"
+        thin = ", too little evidence" * (verdict.outcome is Outcome.TOO_THIN)
+        yield f"{mark}{points:+z.{decimals}f}{mark} ({interval}) {verdict.baseline}{thin}"
 
 
-def print_means(label, means, verdict):
-    own = means["auto"]
-    found = (own["recall_at_20"], best(means, "recall_at_20"))
-    print_row(label, *found, own["auc"], best(means, "auc"), own["calibration_error"], verdict)
+def mean_cells(tests):
+    """The lead is over the simple ranking with the best mean."""
+    for measure in tests[0].measures:
+        means = {
+            result.model: np.mean([test.result_of(result.model).measures[measure].mean for test in tests])
+            for result in tests[0].results
+        }
+        own, best = means.pop("auto"), max(means, key=means.get)
+        yield from (f"{own:.1%}", f"{100 * (own - means[best]):+.1f} {best}")
 
 
-def covered(result, dates):
+def covered(test, dates):
     """Whether the interval from each run of a few dates holds the mean of the other dates."""
-    trial, units = result.trial, units_of(result.trial.table)
+    result = test.models[0]
+    trial, units = result.trial, units_of(result.trial.table, test.level)
     for start in range(0, len(trial.splits), dates):
         few = slice(start, start + dates)
         part = judge_over_time(replace(trial, splits=trial.splits[few]), "", result.predictions[few], units)
-        for measure in ("recall_at_20", "auc"):
+        for measure in test.measures:
             low, high = part.measures[measure].interval
             if not np.isnan(low):
                 yield low <= np.nanmean(np.delete(result.measures[measure].values, few)) <= high
-
-
-def unheralded_share(table):
-    return np.average(table.metrics[:, table.columns.index("fixes_last_year")] == 0, weights=table.defect_counts)
 
 
 def report_speed(clones, level):
@@ -71,30 +79,31 @@ def clone_of(clones, name):
     return clones / name.replace("/", "+") / "repo"
 
 
-def report(clones, level):
+def report(clones, level, options):
+    tests = {name: backtest(clone_of(clones, name), level=level, **options) for name in CHECKING[level]}
+    first = next(iter(tests.values()))
+    header = [name for measure in first.measures for name in (measure_name(first, measure), "lead")]
     print(f"\n## By {level}\n")
-    print_row(*HEADER)
-    print_row(*["---"] * len(HEADER))
-    tests, means = [], []
-    for name in CHECKING[level]:
-        tests.append(test := backtest(clone_of(clones, name), level=level))
-        means.append({r.model: {key: each.mean for key, each in r.measures.items()} for r in test.results})
-        print_means(name, means[-1], test.verdict.outcome)
-    overall = {
-        model: {key: np.mean([each[model][key] for each in means]) for key in measures}
-        for model, measures in means[0].items()
-    }
-    print_means("mean", overall, "")
+    print_row("Repository", "dates", *header, "calibration error")
+    print_row(*["---"] * (len(header) + 3))
+    errors = [test.models[0].measures["calibration_error"].mean for test in tests.values()]
+    for (name, test), error in zip(tests.items(), errors, strict=True):
+        print_row(name, str(len(test.cutoffs)), *cells_of(test), f"{error:.3f}")
+    print_row("mean", "", *mean_cells(list(tests.values())), f"{np.mean(errors):.3f}")
     print()
-    if level != "commit":
-        unheralded = np.mean([unheralded_share(test.models[0].trial.table) for test in tests])
-        print(f"{unheralded:.0%} of fixes went to a {level} that had none in the year before")
     for dates in (1, 2):
-        hits = [hit for test in tests for hit in covered(test.models[0], dates)]
+        hits = [hit for test in tests.values() for hit in covered(test, dates)]
         print(f"{sum(hits)} of {len(hits)} intervals from {dates} of the dates hold the mean of the others")
 
 
 if __name__ == "__main__":
-    for level in CHECKING:
-        report(Path(sys.argv[1]), level)
-        report_speed(Path(sys.argv[1]), level)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clones", type=Path)
+    parser.add_argument("--level", action="append", choices=CHECKING)
+    parser.add_argument("--snapshots", type=int, default=argparse.SUPPRESS)
+    parser.add_argument("--jobs", type=int, default=argparse.SUPPRESS)
+    options = vars(parser.parse_args())
+    clones, levels = options.pop("clones"), options.pop("level")
+    for level in levels or CHECKING:
+        report(clones, level, options)
+        report_speed(clones, level)

@@ -37,6 +37,16 @@ def named_origins(repository):
             yield fix, guilty
 
 
+def trailer_origins(repository):
+    """Yield each commit that has a `Fixes:` trailer, with the hashes that it names."""
+    commits = list(read_commits(repository, [repository.resolve()]))
+    known = {commit.id[:7]: commit.id for commit in commits}
+    for fix in commits:
+        origins = {known[name[:7]] for name in references(fix.message).fixes if name[:7] in known}
+        if origins and len(fix.parents) == 1:
+            yield fix, origins
+
+
 def mentioned(fix, known):
     commits = (
         known.get(found[1][:7] if found[1] else f"#{found[2]}")

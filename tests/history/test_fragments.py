@@ -34,6 +34,9 @@ SAMPLES = {
     "a.clj": '(keep \\; keep ";keep") ; NOTE\n',
     "a.vb": "a = \"'keep\" ' NOTE\n",
     "a.ps1": "<# NOTE\nNOTE #> keep # NOTE\n",
+    "a.pas": "{$keep} { NOTE } keep('{keep'); (* NOTE *)\n",
+    "a.adb": 'A\'Keep ("--keep"); -- NOTE\n',
+    "a.vim": '" NOTE\necho "keep"\n',
     "a.vue": "<!-- NOTE -->\n<p>keep</p>\n",
 }
 

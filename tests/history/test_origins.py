@@ -3,7 +3,7 @@
 import pytest
 
 from faultcast import origins
-from faultcast.history.origins import verdict
+from faultcast.history.origins import attribution
 from tests.helpers.repositories import RepositoryBuilder
 
 START = """\
@@ -68,6 +68,116 @@ def test_follows_code_into_another_file(shop):
     shop.commit("Split", {"shop.py": kept, "sums.py": moved + "\n"})
     shop.commit("Fix the sum", {"sums.py": fixed(moved) + "\n"})
     assert named(shop) == [shop.bug]
+
+
+def test_code_after_a_string_of_several_lines_is_code(shop):
+    text = f'USAGE = """\nshop\n"""\n\n\n{BUGGY}\n\ndef main():\n    """Run."""\n'
+    shop.commit("Explain", {"shop.py": text})
+    shop.commit("Fix the sum", {"shop.py": fixed(text)})
+    assert named(shop) == [shop.bug]
+
+
+REWRITTEN = BUGGY.replace(BUG, "    amount = ledger.balance()\n")
+
+
+@pytest.mark.parametrize(
+    "message", ["Undo\n\nThis reverts commit {}.", 'Revert "Use the ledger" (#7)', "shop: back out"]
+)
+@pytest.mark.parametrize("interlude", [REWRITTEN, None], ids=["rewritten", "deleted"])
+def test_looks_past_a_revert(shop, message, interlude):
+    undone = shop.commit("Use the ledger", {"shop.py": interlude})
+    shop.commit(message.format(undone), {"shop.py": BUGGY})
+    shop.commit("Fix the sum", {"shop.py": fixed(BUGGY)})
+    assert named(shop) == [shop.bug]
+
+
+def test_neither_a_revert_nor_what_it_undid_is_a_candidate(shop):
+    pair = {shop.commit("Use the ledger", {"shop.py": REWRITTEN})}
+    shop.git("revert", "--no-edit", "HEAD")
+    pair.add(shop.head)
+    shop.commit("Fix the sum", {"shop.py": fixed(BUGGY)})
+    assert {each.commit for each in origins("HEAD", shop.path).items[0].candidates} & {*pair, shop.bug} == {shop.bug}
+
+
+def test_looks_past_a_reverted_merge_and_a_reverted_revert(shop):
+    shop.switch("side", create=True)
+    shop.commit("Use the ledger", {"shop.py": REWRITTEN})
+    shop.switch("main")
+    shop.git("revert", "--no-edit", "--mainline=1", shop.merge("side"))
+    for _ in range(2):
+        shop.git("revert", "--no-edit", "HEAD")
+    shop.commit("Fix the sum", {"shop.py": fixed(BUGGY)})
+    assert named(shop) == [shop.bug]
+
+
+def test_a_revert_answers_for_a_line_that_it_did_not_restore(shop):
+    shop.commit("Use the ledger", {"shop.py": REWRITTEN})
+    botched = BUGGY.replace(BUG, "    amount = max(prices) + 1\n")
+    culprit = shop.commit('Revert "Use the ledger"', {"shop.py": botched})
+    shop.commit("Fix the sum", {"shop.py": fixed(botched)})
+    assert named(shop) == [culprit]
+
+
+JAVA = """\
+class Shop {
+    static int total(Basket basket, int discount) {
+        int amount = basket.getPrice() - discount * basket.getItemCount() + 1;
+        return amount;
+    }
+}
+"""
+KOTLIN = """\
+object Shop {
+    fun total(basket: Basket, discount: Int): Int {
+        val amount = basket.price - discount * basket.itemCount + 1
+        return amount
+    }
+}
+"""
+
+
+@pytest.mark.parametrize("route", ["in one commit", "renamed first", "seen as a rename"])
+@pytest.mark.parametrize("is_faithful", [True, False])
+def test_looks_past_a_translation_unless_it_brought_the_fault(shop, route, is_faithful):
+    licence = "// A line of the licence, which both languages keep.\n" * 30 * (route == "seen as a rename")
+    shop.commit("Begin", {"Shop.java": licence + JAVA.replace(" - discount * basket.getItemCount() + 1", "")})
+    writer = shop.commit("Apply discounts", {"Shop.java": licence + (JAVA if is_faithful else fixed(JAVA))})
+    if route == "renamed first":
+        shop.move("Shop.java", "Shop.kt", "Rename .java to .kt")
+    else:
+        shop.write({"Shop.java": None})
+    translator = shop.commit("Convert to Kotlin", {"Shop.kt": licence + KOTLIN})
+    shop.commit("Fix the sum", {"Shop.kt": licence + fixed(KOTLIN)})
+    assert named(shop) == [writer if is_faithful else translator]
+
+
+def test_a_commit_that_took_out_what_the_fix_puts_back(shop):
+    guard = "    if discount > highest_discount:\n        raise ValueError(discount)\n"
+    shop.commit("Guard", {"shop.py": BUGGY.replace(BUG, guard + BUG)}, day=200)
+    culprit = shop.commit("Speed up", {"shop.py": BUGGY}, day=400)
+    shop.commit("Fix a giveaway", {"shop.py": BUGGY.replace(BUG, guard + BUG)})
+    (item,) = origins("HEAD", shop.path).items
+    assert item.candidates[0][::2] == (culprit, "removed lines that the fix put back")
+
+
+def test_a_hidden_trailer_gives_nothing_away(shop):
+    chances = []
+    for body in ("", f'\n\nSince commit {shop.first[:9]}\n("Start").\n\nFixes: {shop.first[:12]} ("Start")'):
+        shop.git("reset", "--hard", shop.bug)
+        shop.commit(f"Fix the sum{body}", {"shop.py": fixed(BUGGY)}, day=9)
+        chances.append(origins("HEAD", shop.path, trailers=False).items[0].candidates)
+    assert chances[0] == chances[1]
+
+
+def test_the_users_diff_algorithm_changes_nothing(shop):
+    """Myers's keeps the run of repeated lines, and the patience diff the two unique ones. Blame obeys from git 2.53."""
+    unique, repeated = "first(1)\nlast(2)\n", "again(0)\n" * 3
+    shop.commit("Write", {"steps.py": unique + repeated})
+    shop.commit("Swap", {"steps.py": repeated + unique})
+    shop.commit("Fix a step", {"steps.py": repeated + unique.replace("1", "3")})
+    usual = origins("HEAD", shop.path, cache=False).items
+    shop.git("config", "diff.algorithm", "patience")
+    assert origins("HEAD", shop.path, cache=False).items == usual
 
 
 def test_obeys_the_ignore_file_even_if_it_came_after_the_fix(shop):
@@ -143,7 +253,7 @@ def test_commits_that_lead_nowhere(shop):
 def test_a_second_run_reads_the_cache(shop, monkeypatch):
     shop.commit("Fix the sum", {"shop.py": fixed(BUGGY)})
     first = origins("HEAD", shop.path).items
-    monkeypatch.delattr(verdict, "rank_candidates")
+    monkeypatch.delattr(attribution, "rank_candidates")
     assert origins("HEAD", shop.path).items == first
 
 

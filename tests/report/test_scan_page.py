@@ -220,7 +220,7 @@ def test_backtest_adds_its_verdict_calibration_and_network(visit, shop, report_o
     found = alone["results"][0]["measures"]["recall_at_20"]["mean"]
     expect(page.locator("#trust")).to_contain_text(f"held {found:.0%} of later fixes")
     expect(page.get_by_text(alone["sentence"])).to_have_count(1)
-    assert page.locator("#backtest h2").all_text_contents()[::4] == ["Back-test", "What goes with fixes here"]
+    assert page.locator("#backtest h2").all_text_contents() == ["Back-test", "Calibration", "What goes with fixes here"]
     expect(page.locator("#backtest figure").last).to_contain_text("fixes in past year")
     assert cut_off(page) == []
 

@@ -14,6 +14,7 @@ from faultcast.git.repository import Repository, as_lines, path_text
 
 # Whitespace is ignored, and moves within a file are followed. With -C, git would not use the index of paths.
 OPTIONS = ("--incremental", "--root", "-w", "-M", "--no-textconv", "--no-ignore-revs-file")
+SETTINGS = ("-c", "diff.algorithm=myers", "-c", "diff.indentHeuristic=true")  # Blame obeys the first from git 2.53.
 MARGIN = 3  # Git sees a move only in a run of lines that is long enough, so a line's neighbours are blamed with it.
 FEWEST_STARTS, COMMITS_PER_START = 10, 500  # From here on, indexing the history saves more time than it takes.
 
@@ -37,6 +38,7 @@ class Blamed(NamedTuple):
 @dataclass(frozen=True)
 class Blamer:
     repository: Repository
+    ignored: frozenset[str]
     ignore_file: Path
     variables: Mapping[str, str]
 
@@ -47,7 +49,7 @@ class Blamer:
         """
         around = {near for line in lines for near in range(max(line - MARGIN, 1), line + MARGIN + 1)}
         options = [*OPTIONS, f"--ignore-revs-file={self.ignore_file}", *_ranges({*also, *around})]
-        arguments = ("-c", "diff.indentHeuristic=true", "blame", *options, version.commit, "--", version.path)
+        arguments = (*SETTINGS, "blame", *options, version.commit, "--", version.path)
         found, waiting = dict[int, Blamed](), set(lines)
         with suppress(_Enough), self.repository.stream(*arguments, variables=self.variables) as output:
             for start, count, blamed in _entries(output):
@@ -56,6 +58,12 @@ class Blamer:
                 if not waiting:
                     raise _Enough
         return found
+
+    def last_changes(self, version: Version, count: int) -> list[str]:
+        """The commits that last changed a file, newest first, without merges and first commits."""
+        options = ("--min-parents=1", "--max-parents=1", f"--max-count={count}")
+        arguments = ("rev-list", *options, version.commit, "--", f":(literal){version.path}")
+        return self.repository.run(*arguments, variables=self.variables).decode().split()
 
 
 class _Enough(Exception):
@@ -69,7 +77,7 @@ def blaming(repository: Repository, starts: Collection[str], ignored: Collection
         folder = Path(name)
         (folder / "ignored").write_bytes(as_lines(ignored))
         index = _indexed(repository, starts, folder) if _is_worth_indexing(repository, starts) else {}
-        yield Blamer(repository, folder / "ignored", index | {"GIT_FLUSH": "1"})
+        yield Blamer(repository, frozenset(ignored), folder / "ignored", index | {"GIT_FLUSH": "1"})
 
 
 def _is_worth_indexing(repository: Repository, starts: Collection[str]) -> bool:

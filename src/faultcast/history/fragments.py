@@ -56,19 +56,19 @@ _HASH = _line("#")
 
 _C = _Syntax(_SLASHES, (_block(r'R"(?P<tag>\w{0,16})\(', r'\)(?P=tag)"'), _DOUBLE, _CHARACTER))
 _HASH_SYNTAXES = {
-    "py pyw pyi pyx pxd bzl bazel": _Syntax(
+    "py pyw pyi pyx pxd mojo gd bzl bazel": _Syntax(
         (_HASH, _docstring('"""'), _docstring("'''")), (*_TRIPLES, _DOUBLE, _SINGLE)
     ),
     "rb rake gemspec cr": _Syntax(
         (_line(r"#(?!\{)"), _block(r"\n=begin\b", _line(r"\n=end\b"))), (_HEREDOC, _DOUBLE, _SINGLE, _REGEX, _ESCAPE)
     ),
-    "pl pm": _Syntax(
+    "pl pm raku": _Syntax(
         (_line(r"#(?<!\$#)"), _block(r"\n=[a-z]", r"\n=cut\b")), (_HEREDOC, _DOUBLE, _SINGLE, _REGEX, _ESCAPE)
     ),
-    "sh bash zsh tcl yaml yml cmake mk am ac cfg": _Syntax(
+    "sh bash zsh ksh fish nu awk tcl yaml yml cmake mk am ac cfg": _Syntax(
         (_line(r"#(?<![^\s;]#)"),), (_HEREDOC, _DOUBLE, _VERBATIM[1], _ESCAPE)
     ),
-    "r toml": _Syntax((_HASH,), (*_TRIPLES, _DOUBLE, _SINGLE)),
+    "r toml coffee": _Syntax((_HASH,), (*_TRIPLES, _DOUBLE, _SINGLE)),
     "jl": _Syntax((_nested("#=", "=#"), _HASH, _docstring('"""')), (_TRIPLES[0], _DOUBLE, _CHARACTER)),
     "ex exs": _Syntax(
         (_line(r"#(?!\{)"), rf"@(?:module|type)?doc (?:~[sS])?(?:{_TRIPLES[0]}|{_DOUBLE})"),
@@ -83,15 +83,22 @@ _OTHER_SYNTAXES = {
     "go": _Syntax(_SLASHES, (_DOUBLE, _CHARACTER, _block("`", "`"))),
     "rs": _Syntax(_NESTED_SLASHES, (_block(r'r(?P<tag>#{0,8})"', '"(?P=tag)'), _quoted('"'), _CHARACTER)),
     "java groovy gradle dart": _Syntax(_SLASHES, (*_TRIPLES, _DOUBLE, _SINGLE)),
-    "kt kts scala swift": _Syntax(_NESTED_SLASHES, (_block('"""', '"{3,}'), _DOUBLE, _CHARACTER)),
+    "kt kts scala sc swift": _Syntax(_NESTED_SLASHES, (_block('"""', '"{3,}'), _DOUBLE, _CHARACTER)),
     "cs": _Syntax(_SLASHES, (_block('"""', '"{3,}'), r'@\$?"(?:[^"]+|"")*+"?', _DOUBLE, _CHARACTER)),
-    "php": _Syntax((*_SLASHES, _line(r"#(?!\[)")), (_HEREDOC, _DOUBLE, _SINGLE)),
+    "php phtml": _Syntax((*_SLASHES, _line(r"#(?!\[)")), (_HEREDOC, _DOUBLE, _SINGLE)),
     "zig": _Syntax((_line("//"),), (_line(r"\\\\"), _DOUBLE, _CHARACTER)),
-    "lua": _Syntax(
+    "lua luau": _Syntax(
         (_block(r"--\[(?P<level>=*)\[", r"\](?P=level)\]"), _line("--")),
         (_block(r"\[(?P<tag>=*)\[", r"\](?P=tag)\]"), _DOUBLE, _SINGLE),
     ),
-    "sql": _Syntax((_line("--"), _STARRED), _VERBATIM),
+    "sql plsql pks pkb": _Syntax((_line("--"), _STARRED), _VERBATIM),
+    "adb ads vhd vhdl": _Syntax((_line("--"),), (_VERBATIM[0], _CHARACTER)),
+    "lean": _Syntax((_line("--"), _nested("/-", "-/")), (_DOUBLE, _CHARACTER)),
+    "pas pp dpr": _Syntax((_line("//"), _block(r"\{(?!\$)", r"\}"), _block(r"\(\*", r"\*\)")), _VERBATIM[1:]),
+    "nix": _Syntax((_HASH, _STARRED), (_block("''", "''"), _DOUBLE)),
+    "vim": _Syntax((_line(r'\n[ \t]*+"'),), ()),
+    "cob cbl": _Syntax((_line(r"\*>"), _line(r"\n.{6}\*")), _VERBATIM),
+    "abap": _Syntax((_line('"'), _line(r"\n\*")), _VERBATIM[1:]),
     "hs elm purs": _Syntax(
         (_line(r"--(?<![!$%&*+./<=>?@^|~:-]--)-*+(?![!#$%&*+./<=>?@^~:])"), _nested(r"\{-(?!#)", r"-\}")),
         (_DOUBLE, _CHARACTER),
@@ -99,14 +106,14 @@ _OTHER_SYNTAXES = {
     "ml mli": _Syntax((_nested(r"\(\*", r"\*\)"),), (_DOUBLE, _CHARACTER)),
     "fs fsi fsx": _Syntax((_line("//"), _nested(r"\(\*(?!\))", r"\*\)")), (_TRIPLES[0], _DOUBLE, _CHARACTER)),
     "erl hrl": _Syntax((_line("%"),), (r"\$\\?.", _DOUBLE, _SINGLE)),
-    "clj cljs cljc el lisp scm": _Syntax((_line(";"),), (_ESCAPE, _quoted('"'))),
-    "vb": _Syntax((_line("'"),), _VERBATIM[:1]),
-    "f90 f95": _Syntax((_line("!"),), _VERBATIM),
-    "f": _Syntax((_line("!"), _line(r"\n[cC*](?![A-Za-z])")), _VERBATIM),
+    "clj cljs cljc el lisp scm rkt": _Syntax((_line(";"),), (_ESCAPE, _quoted('"'))),
+    "vb vbs bas": _Syntax((_line("'"),), _VERBATIM[:1]),
+    "f90 f95 f03 f08": _Syntax((_line("!"),), _VERBATIM),
+    "f for f77": _Syntax((_line("!"), _line(r"\n[cC*](?![A-Za-z])")), _VERBATIM),
     "asm": _Syntax((_line(";"),), _VERBATIM),
     "s": _Syntax((*_SLASHES, _line(r"#(?<!\S#)(?=\s)")), (_DOUBLE,)),
     "css": _Syntax((_STARRED,), (_DOUBLE, _SINGLE)),
-    "html xml md rst txt json": _Syntax((_MARKUP,), ()),
+    "html xml md rmd qmd rst txt json ipynb": _Syntax((_MARKUP,), ()),
 }
 _SYNTAX_BY_ENDING = {
     ending: syntax for endings, syntax in (_HASH_SYNTAXES | _OTHER_SYNTAXES).items() for ending in endings.split()

@@ -9,8 +9,8 @@ from faultcast.git.commits import Commit, read_commits
 from faultcast.git.gaps import explaining_gaps
 from faultcast.git.repository import SHALLOW_CURE, Repository, open_repository
 from faultcast.history.fixes.references import references
+from faultcast.history.origins.attribution import Attribution, blamed_attributions, declared_attribution
 from faultcast.history.origins.ranking import Candidate
-from faultcast.history.origins.verdict import Verdict, blamed_verdicts, declared_verdict
 from faultcast.support.errors import InputError
 
 
@@ -59,11 +59,13 @@ def origins(
     commits = _read(repository, [name for name in names if re.fullmatch("[0-9a-f]{40}", name)])  # In one run of git.
     wanted = [name if name in commits else repository.resolve(name) for name in names]
     commits |= _read(repository, [fix for fix in wanted if fix not in commits])
-    verdicts = {fix.id: said for fix in commits.values() if trailers and (said := declared_verdict(repository, fix))}
-    silent = [fix for fix in commits.values() if fix.id not in verdicts]
+    attributions = {
+        fix.id: said for fix in commits.values() if trailers and (said := declared_attribution(repository, fix))
+    }
+    silent = [fix for fix in commits.values() if fix.id not in attributions]
     with explaining_gaps(repository):
-        verdicts |= blamed_verdicts(repository, silent, jobs=jobs, cache=cache)
-    items = [_origin(repository, commits[fix], verdicts[fix], trailers) for fix in wanted]
+        attributions |= blamed_attributions(repository, silent, jobs=jobs, cache=cache)
+    items = [_origin(repository, commits[fix], attributions[fix], trailers) for fix in wanted]
     suspects = [candidate.commit for item in items for candidate in item.candidates]
     return Origins(repository.name, items, commits | _read(repository, suspects))
 
@@ -73,11 +75,11 @@ def _read(repository: Repository, hashes: Sequence[str]) -> dict[str, Commit]:
     return {commit.id: commit for commit in commits}
 
 
-def _origin(repository: Repository, fix: Commit, verdict: Verdict, trailers: bool) -> Origin:
+def _origin(repository: Repository, fix: Commit, attribution: Attribution, trailers: bool) -> Origin:
     cautions, named = [], references(fix.message)
-    if trailers and verdict.method == "blame" and (unknown := named.fixes + named.reverts):
+    if trailers and attribution.method == "blame" and (unknown := named.fixes + named.reverts):
         cautions.append(f"{fix.id[:9]} names {unknown[0]}, which this clone lacks, so its lines were blamed instead.")
-    if not verdict.is_complete:
+    if not attribution.is_complete:
         cure = SHALLOW_CURE if repository.shallow_commits else "A clone without --filter has it all."
         cautions.append(f"The origin of {fix.id[:9]} may lie in history that this clone lacks. {cure}")
-    return Origin(fix.id, verdict.introduced_by, verdict.method, verdict.candidates, cautions)
+    return Origin(fix.id, attribution.introduced_by, attribution.method, attribution.candidates, cautions)

@@ -1,17 +1,29 @@
-"""Following lines back past the commits that only reformatted, renamed, moved or commented on them."""
+"""Following lines back past the commits that only reformatted, renamed, moved, restored or translated them."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import chain
+from glob import escape
+from pathlib import PurePosixPath
 
 from faultcast.git.blame import Blamed, Blamer, Version
-from faultcast.git.diffs import diff_commits
+from faultcast.git.commits import Commit, read_commits
+from faultcast.git.diffs import FileChange, diff_commits, list_changes_by_name
+from faultcast.git.objects import read_blobs
 from faultcast.git.repository import Repository
-from faultcast.history.origins.moves import Arrival, moved_from
-from faultcast.history.origins.rewrites import Earlier, Rewrite
+from faultcast.history.fixes.references import references
+from faultcast.history.origins.rewrites import Earlier, Removals, Rewrite, Translation
+from faultcast.source.conventions import ending_of, is_source
 
-MOST_STEPS, MOST_VERSIONS_PER_STEP = 4, 4
+MOST_STEPS, MOST_VERSIONS_PER_STEP = 6, 4
+SHORTEST_MOVE = 40  # Bytes of a line and its matching neighbours. Less than that recurs by chance.
+MOST_UNDONE = 30  # How far back among a file's changes a restored line is looked for.
+
+_UNDOES = re.compile(r"\brevert|(?:^|[:\]] )(?:re-?appl|re-?land|restore|back(?:ed)? ?out|roll ?back|undo)", re.I)
+_CONVERTS = re.compile(r"conver[ts]|migrat|\bport|translat|rewrit|kotlin|typescript|swift", re.I)
+
+FaultyWords = Mapping[int, frozenset[bytes]]
 
 
 @dataclass
@@ -23,23 +35,17 @@ class Lineage:
     cosmetic: list[str] = field(default_factory=list)
 
 
-def trace_lines(
-    blamer: Blamer, blamed: Mapping[int, Blamed], faulty_words: Mapping[int, frozenset[bytes]]
-) -> dict[int, Lineage]:
+def trace_lines(blamer: Blamer, blamed: Mapping[int, Blamed], faulty_words: FaultyWords) -> dict[int, Lineage]:
     """Go on from a first blame. A commit that left a line's `faulty_words` as they were is not the end of its story."""
     lineages = {line: Lineage() for line in blamed}
     for steps_left in reversed(range(MOST_STEPS)):
-        before = _step_back(blamer.repository, blamed, faulty_words)
+        before = _step_back(blamer, blamed, faulty_words) if blamed else {}
         onward: dict[Version, dict[int, int]] = defaultdict(dict)
-        for line, (version, _, previous) in blamed.items():
-            earlier = before.get(line)
-            (lineages[line].cosmetic if earlier and earlier.is_cosmetic else lineages[line].authors).append(
-                version.commit
-            )
+        for line, (version, _, _) in blamed.items():
+            earlier, lineage = before.get(line), lineages[line]
+            (lineage.cosmetic if earlier and earlier.is_cosmetic else lineage.authors).append(version.commit)
             if earlier and steps_left:
-                onward[Version(previous.commit if previous else f"{version.commit}^", earlier.path)][line] = (
-                    earlier.line
-                )
+                onward[earlier.version][line] = earlier.line
         blamed = {}
         for version in sorted(onward, key=lambda version: -len(onward[version]))[:MOST_VERSIONS_PER_STEP]:
             found = blamer.blame(version, onward[version].values())
@@ -47,26 +53,100 @@ def trace_lines(
     return lineages
 
 
-def _step_back(
-    repository: Repository, blamed: Mapping[int, Blamed], faulty_words: Mapping[int, frozenset[bytes]]
-) -> dict[int, Earlier]:
+def _step_back(blamer: Blamer, blamed: Mapping[int, Blamed], faulty_words: FaultyWords) -> dict[int, Earlier]:
     """Where each line was before the commit that it is blamed on, unless that commit truly wrote it."""
-    steps = {version: previous for version, _, previous in blamed.values()}
-    comparisons = {v: f"{v.commit} {previous.commit}" if previous else v.commit for v, previous in steps.items()}
-    paths = sorted({f":(literal){version.path}" for version in chain(steps, steps.values()) if version})
-    diffs = diff_commits(repository, list(comparisons.values()), hunks=True, pathspecs=paths, ignore_whitespace=True)
-    rewrites = {
-        version: Rewrite(change)
-        for version, diff in zip(steps, diffs, strict=True)
-        for change in diff.changes
-        if change.path == version.path
+    repository, hashes = blamer.repository, sorted({each.version.commit for each in blamed.values()})
+    commits = {commit.id: commit for commit in read_commits(repository, hashes, "--no-walk=unsorted")}
+    steps = {
+        version: previous or Version(parents[0], version.path)
+        for version, _, previous in blamed.values()
+        if (parents := commits[version.commit].parents)
     }
-    found, arrivals = {}, {}
-    for line, (version, number, _) in blamed.items():
-        if (rewrite := rewrites.get(version)) and (hunk := rewrite.hunk_at(number)):
-            offset = number - hunk.new_start
-            if earlier := rewrite.earlier(hunk, offset, faulty_words.get(line)):
-                found[line] = earlier
-            else:
-                arrivals[line] = Arrival(comparisons[version], rewrite.change.old_path, hunk, offset)
-    return found | {line: Earlier(*place, True) for line, place in moved_from(repository, arrivals).items()}
+    paths = sorted({f":(literal){version.path}" for step in steps.items() for version in step})
+    pairs = [f"{version.commit} {previous.commit}" for version, previous in steps.items()]
+    diffs = diff_commits(repository, pairs, hunks=True, pathspecs=paths, ignore_whitespace=True)
+    found: dict[int, Earlier] = {}
+    for (version, previous), diff in zip(steps.items(), list(diffs), strict=True):
+        lines = {line: each.line for line, each in blamed.items() if each.version == version}
+        for change in diff.changes:
+            if change.path == version.path:
+                rewrite = Rewrite(change, previous.commit)
+                found |= _before(blamer, commits[version.commit], rewrite, lines, faulty_words)
+    return found
+
+
+def _before(
+    blamer: Blamer, commit: Commit, rewrite: Rewrite, lines: Mapping[int, int], faulty_words: FaultyWords
+) -> dict[int, Earlier]:
+    """Try each way in which `commit` may have come by the `lines` of one file. A later way is a weaker one."""
+    repository = blamer.repository
+    hunks = {line: hunk for line, number in lines.items() if (hunk := rewrite.hunk_at(number))}
+    offsets = {line: lines[line] - hunk.new_start for line, hunk in hunks.items()}
+    added = {hunk: hunk.added for hunk in set(hunks.values())}
+    texts = {added[hunk][offsets[line]].strip() for line, hunk in hunks.items()}
+    found: dict[int, Earlier | None] = dict.fromkeys(hunks)
+
+    def unexplained() -> list[int]:
+        return [line for line, earlier in found.items() if earlier is None]
+
+    if _UNDOES.search(commit.message.partition("\n")[0]) or references(commit.message).reverts:
+        undone = Removals(_earlier_changes(blamer, rewrite.before), texts)
+        found |= {line: undone.earlier(added[hunks[line]], offsets[line], least_bytes=1) for line in hunks}
+    if unexplained() and (translation := _translation(repository, commit, rewrite)):
+        found |= {line: translation.earlier(lines[line], faulty_words.get(line)) for line in unexplained()}
+    found |= {line: rewrite.earlier(hunks[line], offsets[line], faulty_words.get(line)) for line in unexplained()}
+    if grown := [line for line in unexplained() if hunks[line].new_count > hunks[line].old_count + 1]:
+        moved, path = Removals(_changes_of_same_ending(repository, commit, rewrite.before), texts), rewrite.before.path
+        for line in grown:
+            found[line] = moved.earlier(added[hunks[line]], offsets[line], least_bytes=SHORTEST_MOVE, but=path)
+    return {line: earlier for line, earlier in found.items() if earlier}
+
+
+def _earlier_changes(blamer: Blamer, version: Version) -> Iterator[tuple[str, FileChange]]:
+    """A file's last changes, newest first. They are searched, since a revert may name no hash, or a lost one."""
+    pathspec = f":(literal){version.path}"
+    for diff in diff_commits(
+        blamer.repository, blamer.last_changes(version, MOST_UNDONE), hunks=True, pathspecs=[pathspec]
+    ):
+        yield from ((f"{diff.commit}^", change) for change in diff.changes)
+
+
+def _changes_of_same_ending(repository: Repository, commit: Commit, before: Version) -> list[tuple[str, FileChange]]:
+    path = PurePosixPath(before.path)
+    (diff,) = diff_commits(
+        repository,
+        [f"{commit.id} {before.commit}"],
+        hunks=True,
+        pathspecs=[f"*{escape(path.suffix or path.name)}"],
+        overrides=["--no-renames", "--diff-filter=MD"],
+    )
+    return [(before.commit, change) for change in diff.changes]
+
+
+def _translation(repository: Repository, commit: Commit, rewrite: Rewrite) -> Translation | None:
+    """If the file replaced one of the same name in another language. Some tools rename it in a commit of its own."""
+    change, (parent, path) = rewrite.change, rewrite.before
+    source = None
+    if _is_translated(path, change.path):
+        source = path, change.old_blob
+    elif change.status == "A":
+        (diff,) = list_changes_by_name(repository, [f"{commit.id} {parent}"])
+        gone = [each for each in diff.changes if each.status == "D" and _is_translated(each.path, path)]
+        namesakes = [(each.path, each.old_blob) for each in gone if _stem(each.path) == _stem(path)]
+        source = max(namesakes, key=lambda each: len(set(each[0].split("/")) & set(path.split("/"))), default=None)
+    elif _CONVERTS.search(commit.message.partition("\n")[0]):
+        (diff,) = list_changes_by_name(repository, [parent])
+        if any(each.path == path and _is_translated(each.old_path, path) for each in diff.changes):
+            source = path, change.old_blob
+    texts = dict(read_blobs(repository, [source[1], change.blob])) if source else {}
+    if source is None or len(texts) < 2:
+        return None
+    return Translation(Version(parent, source[0]), texts[source[1]], change.path, texts[change.blob])
+
+
+def _is_translated(old_path: str, path: str) -> bool:
+    return ending_of(old_path) != ending_of(path) and is_source(path) and ending_of(old_path) != ""
+
+
+def _stem(path: str) -> str:
+    return re.sub("[-_]", "", PurePosixPath(path).stem.lower())

@@ -1,29 +1,36 @@
-"""Recognising a line that a commit only reformatted, renamed, or changed in a part that does not matter."""
+"""Recognising a line that a commit did not truly write: it was reformatted, renamed, moved or translated."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from faultcast.git.blame import Version
 from faultcast.git.diffs import FileChange, Hunk
 from faultcast.history.fragments import names, without_comments, words
 
 LONGEST_HUNK = 2000
+NEIGHBOURS, MOST_REMOVALS = 2, 200
+LEAST_OVERLAP = 0.5  # Of the words of two lines, for one to be a version of the other.
+
+Line = TypeVar("Line")
 
 
 class Earlier(NamedTuple):
     """Where a line was before a commit."""
 
-    path: str
+    version: Version
     line: int
-    is_cosmetic: bool
+    is_cosmetic: bool = True
+    """False if the commit changed the line's meaning, though not the part that the fix found fault with."""
 
 
 class Rewrite:
     """What one commit did to one file."""
 
-    def __init__(self, change: FileChange) -> None:
-        self.change = change
+    def __init__(self, change: FileChange, parent: str) -> None:
+        self.change, self.before = change, Version(parent, change.old_path)
         self._tokenised: dict[Hunk, list[list[list[bytes]]]] = {}
 
     def hunk_at(self, line: int) -> Hunk | None:
@@ -36,13 +43,13 @@ class Rewrite:
         removed, added = self._sides(hunk)
         added = [[self._old_names.get(word, word) for word in new] for new in added]
         own = set(added[offset])
-        overlaps = [len(own.intersection(old)) / (len(own.union(old)) or 1) for old in removed]
+        overlaps = [_overlap(own, set(old)) for old in removed]
         best = max(range(len(removed)), key=lambda at: (overlaps[at], -abs(at - offset)))
         is_rewrapped = list(chain(*removed)) == list(chain(*added))
         if own and (added[offset] == removed[best] or is_rewrapped):
-            return Earlier(self.change.old_path, hunk.old_start + best, True)
-        if overlaps[best] >= 0.5 and faulty_words and faulty_words <= set(removed[best]):
-            return Earlier(self.change.old_path, hunk.old_start + best, False)
+            return Earlier(self.before, hunk.old_start + best)
+        if overlaps[best] >= LEAST_OVERLAP and faulty_words and faulty_words <= set(removed[best]):
+            return Earlier(self.before, hunk.old_start + best, is_cosmetic=False)
         return None
 
     def _sides(self, hunk: Hunk) -> list[list[list[bytes]]]:
@@ -70,6 +77,71 @@ class Rewrite:
             for (new, old), count in sorted(swaps.items())
             if count > 1 and new != old and old not in still_used and old.isascii() and old.decode().isidentifier()
         }
+
+
+class Translation:
+    """A file in two languages. Only the words that both use are compared, which leaves out most of the syntax."""
+
+    def __init__(self, before: Version, old_text: bytes, path: str, text: bytes) -> None:
+        self._before = before
+        old, new = (
+            [set(map(_respelt, words(line))) for line in without_comments(*side)]
+            for side in ((old_text, before.path), (text, path))
+        )
+        self._shared = set(chain(*old)) & set(chain(*new))
+        self._whole = new
+        self._old, self._new = ([line & self._shared for line in side] for side in (old, new))
+
+    def earlier(self, line: int, faulty_words: frozenset[bytes] | None) -> Earlier | None:
+        """None if the line has no counterpart, or its fault came in with the translation."""
+        own, around = self._new[line - 1], set(chain(*_around(self._new, line - 1)))
+        likeness = {
+            at: overlap + _overlap(around, set(chain(*_around(self._old, at))))
+            for at, old in enumerate(self._old)
+            if (overlap := _overlap(own, old)) >= LEAST_OVERLAP
+        }
+        if not likeness or 3 * len(own) < len(self._whole[line - 1]):
+            return None
+        best = max(likeness, key=lambda at: (likeness[at], -abs(at - line)))
+        faults = {word for word in map(_respelt, faulty_words or ()) if word in self._shared or word.isdigit()}
+        return Earlier(self._before, best + 1) if faults <= self._old[best] else None
+
+
+class Removals:
+    """The places from which some of `texts` were removed. Each change comes with the commit before it."""
+
+    def __init__(self, changes: Iterable[tuple[str, FileChange]], texts: set[bytes]) -> None:
+        self._places: dict[bytes, list[tuple[Earlier, set[bytes]]]] = defaultdict(list)
+        for parent, change in changes:
+            for hunk in change.hunks:
+                removed = list(map(bytes.strip, hunk.removed))
+                for at, text in enumerate(removed):
+                    if text and text in texts and len(self._places[text]) < MOST_REMOVALS:
+                        place = Earlier(Version(parent, change.old_path), hunk.old_start + at)
+                        self._places[text].append((place, set(_around(removed, at))))
+
+    def earlier(self, added: Sequence[bytes], offset: int, *, least_bytes: int, but: str = "") -> Earlier | None:
+        """The first place, in a file other than `but`, where the line had the most of the same neighbours."""
+        company = set(map(bytes.strip, _around(added, offset)))
+        alike = {
+            place: sum(map(len, company & theirs))
+            for place, theirs in self._places.get(added[offset].strip(), ())
+            if place.version.path != but
+        }
+        return max((place for place in alike if alike[place] >= least_bytes), key=alike.__getitem__, default=None)
+
+
+def _around(lines: Sequence[Line], at: int) -> Sequence[Line]:
+    return lines[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1]
+
+
+def _overlap(first: set[bytes], second: set[bytes]) -> float:
+    return len(first & second) / (len(first | second) or 1)
+
+
+def _respelt(word: bytes) -> bytes:
+    """`getItemCount`, `itemCount` and `item_count` are one name."""
+    return word.lower().replace(b"_", b"").removeprefix(b"get") or word
 
 
 def _is_comparable(hunk: Hunk) -> bool:

@@ -32,7 +32,7 @@ TERMS = {
     },
 }
 SIMPLE_RANKINGS = {
-    "size": "lines",
+    "size": "length",
     "churn": "recent changes",
     "hotspot": "churn times lines",
     "bugspots": "past fixes, the recent ones weighing most",
@@ -87,9 +87,9 @@ class BacktestView(View):
             return
         yield Text(self._design())
         yield from (Text(why) for model, why in test.unfair.items() if model != test.subject)
-        yield from (Heading("What each ranking scored"), self._scores())
+        yield self._scores()
         yield from (Text(term, "quiet") for term in self._terms())
-        yield from (Heading("The lead over the best simple ranking"), self._leads(), Text(LEAD, "quiet"))
+        yield from (self._leads(), Text(LEAD, "quiet"))
         yield from ranking_figures(test)
         if "auc" in test.measures:  # Otherwise only the order within a commit is tested.
             yield from self._calibration()
@@ -130,7 +130,7 @@ class BacktestView(View):
         columns.insert(2, Column("95% interval", ""))
         for row, result in zip(rows, test.results, strict=True):
             row.insert(2, interval_text(*result.measures[test.measures[0]].interval, ".1%"))
-        return Grid(columns, rows)
+        return Grid(columns, rows, "What each ranking scored")
 
     def _terms(self) -> Iterator[str]:
         test = self.backtest
@@ -159,17 +159,18 @@ class BacktestView(View):
             Column("verdict"),
         ]
         first = len(test.models) == 1  # A lone model needs no column.
-        return Grid(columns[first:], [row[first:] for row in rows])
+        return Grid(columns[first:], [row[first:] for row in rows], "The lead over the best simple ranking")
 
     def _calibration(self) -> Iterator[Block]:
         test = self.backtest
         result = test.result_of(test.subject)
         error = 100 * result.measures["calibration_error"].mean
-        yield Heading("Whether the risks came true")
+        yield Heading("Calibration")
         yield Text(f"On average, the risks that {shown_name(result.model)} gave were {error:.1f} points off.")
         yield Grid(
             [Column("risk given", ".1%"), Column("had a bug", ".1%"), Column(f"{test.level}s", ",")],
             [list(row.values()) for row in as_items(_bins(result))],
+            "Whether the risks came true",
         )
         yield calibration_figure(test)
 

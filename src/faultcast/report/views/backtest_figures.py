@@ -37,7 +37,7 @@ def measure_name(test: Backtest, measure: str) -> str:
 
 def ranking_figures(test: Backtest) -> Iterator[Figure]:
     stem, verdict = f"backtest-{test.level}", test.verdict
-    caption = f"What reading the first lines found, over all dates. The scores are taken at {BUDGET:.0%}."
+    caption = f"What reading found, over all dates. The scores are taken at {BUDGET:.0%}."
     yield Figure(f"{stem}-effort", caption, partial(_effort, test), INCHES)
     if verdict and len(test.cutoffs) > 1:
         caption = "The lead at each date. A circle's area shows the date's share of the evidence."

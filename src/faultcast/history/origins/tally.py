@@ -1,4 +1,4 @@
-"""Gathering, for one fix, the commits behind the suspect lines and what speaks against each."""
+"""Counting, for each fix, the suspect lines that each earlier commit wrote."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ from faultcast.git.diffs import FileChange, diff_commits, list_changes_by_name
 from faultcast.git.objects import read_blobs
 from faultcast.git.process import GitError
 from faultcast.history.origins.lineage import trace_lines
-from faultcast.history.origins.suspects import Role, Suspects, find_suspects
+from faultcast.history.origins.suspects import Suspects, Suspicion, find_suspects
 from faultcast.source.conventions import Kind, kind_of
 from faultcast.source.selection import MAX_BYTES
 
@@ -19,24 +19,29 @@ MOST_LISTED_FILES = 30  # A command line is only so long.
 NOTHING = ".git"  # A path that no tree holds.
 WROTE_FAULT = "wrote the faulty part"
 KINDS_IN_TURN = ((Kind.CODE,), (Kind.OTHER, Kind.BUILD, Kind.VENDORED, Kind.EXAMPLE), tuple(Kind))
+LAST_CHANGES = 5  # Blame cannot see a commit that only took code out, so a file's last changes are candidates too.
 
 
 @dataclass
-class Evidence:
+class Tally:
     weights: dict[str, dict[str, float]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(float)))
-    """For each commit, the weight of its lines in each role."""
+    """For each commit, the weight of its lines under each suspicion."""
     totals: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    """The weight of all the lines in each role."""
+    """The weight of all the lines under each suspicion."""
     cosmetic: set[str] = field(default_factory=set)
     """Commits that were seen to do no more than reformat or rename some line."""
     names: set[bytes] = field(default_factory=set)
+    added: set[bytes] = field(default_factory=set)
+    """With `names`, as in `Suspects`."""
     paths: set[str] = field(default_factory=set)
-    """All that the fix changed."""
+    """The files that were blamed."""
+    changes_since: dict[str, int] = field(default_factory=dict)
+    """For the last commits to change one of those files, how many changed it after them."""
     is_complete: bool = True
     """False if the clone lacks some of the history or the content."""
 
 
-def gather_evidence(blamer: Blamer, fixes: Sequence[Commit]) -> Iterator[Evidence]:
+def tallies(blamer: Blamer, fixes: Sequence[Commit]) -> Iterator[Tally]:
     """The fixes' diffs and files are read together, since starting git costs more than reading one."""
     repository, pairs = blamer.repository, list(map(comparison, fixes))
     listings = [diff.changes for diff in list_changes_by_name(repository, pairs)]
@@ -47,17 +52,17 @@ def gather_evidence(blamer: Blamer, fixes: Sequence[Commit]) -> Iterator[Evidenc
     texts = dict(read_blobs(repository, (blob for own in edited for c in own for blob in (c.old_blob, c.blob))))
     for fix, listing, paths, diff, changes in zip(fixes, listings, wanted, diffs, edited, strict=True):
         blobs = {blob for change in listing if change.path in paths for blob in (change.old_blob, change.blob)}
-        evidence = Evidence(paths={change.old_path for change in listing}, is_complete=blobs.isdisjoint(diff.missing))
+        tally = Tally(is_complete=blobs.isdisjoint(diff.missing))
         for change in changes:
             before = texts.get(change.old_blob, b"")
             if before and len(before) <= MAX_BYTES and b"\0" not in before:
                 suspects = find_suspects(change, before, texts.get(change.blob, b""))
                 try:
-                    _blame_file(blamer, Version(fix.parents[0], change.old_path), suspects, evidence)
+                    _blame_file(blamer, Version(fix.parents[0], change.old_path), suspects, tally)
                 except GitError:  # An earlier version is missing.
-                    evidence.is_complete = False
-        evidence.is_complete &= repository.shallow_commits.isdisjoint([fix.id, *evidence.weights])
-        yield evidence
+                    tally.is_complete = False
+        tally.is_complete &= repository.shallow_commits.isdisjoint([fix.id, *tally.weights])
+        yield tally
 
 
 def comparison(commit: Commit) -> str:
@@ -81,7 +86,7 @@ def _most_edited(changes: Sequence[FileChange], paths: set[str]) -> list[FileCha
     return sorted(edited, key=lambda change: -sum(hunk.new_count for hunk in change.hunks))[:MOST_FILES]
 
 
-def _blame_file(blamer: Blamer, version: Version, suspects: Suspects, evidence: Evidence) -> None:
+def _blame_file(blamer: Blamer, version: Version, suspects: Suspects, tally: Tally) -> None:
     if not suspects.key_lines:
         return
     context = {line for lines in suspects.weights.values() for line in lines}
@@ -91,15 +96,20 @@ def _blame_file(blamer: Blamer, version: Version, suspects: Suspects, evidence: 
     newest = {line: entry.version.commit for line, entry in blamed.items() if line not in lineages}
     newest |= {line: lineage.authors[0] for line, lineage in lineages.items() if lineage.authors}
     oldest = {line: lineage.authors[-1] for line, lineage in lineages.items() if lineage.authors}
-    for role, lines in suspects.weights.items():
-        _credit(evidence, role.value, lines, newest)
-    _credit(evidence, WROTE_FAULT, suspects.weights[Role.CHANGED], oldest)
-    evidence.cosmetic.update(*(lineage.cosmetic for lineage in lineages.values()))
-    evidence.names |= suspects.names
+    for suspicion, lines in suspects.weights.items():
+        _credit(tally, suspicion.value, lines, newest)
+    _credit(tally, WROTE_FAULT, suspects.weights[Suspicion.CHANGED], oldest)
+    tally.cosmetic.update(*(lineage.cosmetic for lineage in lineages.values()))
+    tally.names |= suspects.names
+    tally.added |= suspects.added
+    tally.paths.add(version.path)
+    for since, commit in enumerate(blamer.last_changes(version, LAST_CHANGES)):
+        if commit not in blamer.ignored:
+            tally.changes_since[commit] = min(since, tally.changes_since.get(commit, since))
 
 
-def _credit(evidence: Evidence, role: str, lines: Mapping[int, float], commits: Mapping[int, str]) -> None:
+def _credit(tally: Tally, suspicion: str, lines: Mapping[int, float], commits: Mapping[int, str]) -> None:
     for line, weight in lines.items():
-        evidence.totals[role] += weight
+        tally.totals[suspicion] += weight
         if line in commits:
-            evidence.weights[commits[line]][role] += weight
+            tally.weights[commits[line]][suspicion] += weight
