@@ -1,4 +1,4 @@
-"""Time `faultcast scan` beside gitfault and bca, and on a generated history of two lengths.
+"""Time `scan` and `review` beside gitfault and bca, and on a generated history of two lengths.
 
 uv run --with gitfault --with big-code-analysis-cli -m benchmarks.scan_speed REPOSITORY...
 uv run -m benchmarks.scan_speed
@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.timing import FAULTCAST, time_command
 
-NEW_COMMITS = 5
-GENERATED_COMMITS = (10_000, 100_000)
+NEW_COMMITS, OLDER = 5, 500
+GENERATED_COMMITS = (8_000, 80_000)
 GENERATED_FILES, GENERATED_DAYS = 300, 3650
 
 
@@ -32,16 +32,22 @@ def beside_peers(repository, scratch):
     )
     print(f"{repository}\n  empty cache: {ours}; gitfault {theirs}; {theirs.seconds / ours.seconds:.1f}x", flush=True)
 
-    # bca looks back a year from the clock, so on a stale clone it has little to read unless it is told the date.
-    now = git(clone, "log", "-1", "--format=@%ct", later[-1]).decode().strip()
-    commands = {"faultcast": [FAULTCAST, "scan"], "bca": ["bca", "vcs"], "bca --as-of": ["bca", "vcs", "--as-of", now]}
+    commands = {"faultcast": [FAULTCAST, "scan"], "bca": ["bca", "vcs", "--full-history"]}
     timings = {name: [] for name in commands}
     for commit in [first, *later]:
         git(clone, "checkout", commit)
         for name, command in commands.items():
             timings[name].append(time_command(command, cwd=clone, **caches | {"XDG_CACHE_HOME": str(scratch / name)}))
-    for name, (_, *runs) in timings.items():
-        print(f"  one new commit, {name}: {sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]}", flush=True)
+    ours, theirs = (sorted(runs, key=lambda run: run.seconds)[len(runs) // 2] for _, *runs in timings.values())
+    print(f"  one new commit: {ours}; bca {theirs}; {theirs.seconds / ours.seconds:.1f}x", flush=True)
+
+    caches = {"FAULTCAST_CACHE": str(scratch / "cache of reviews")}
+    latest, older = (
+        git(clone, "rev-list", "-1", "--no-merges", start, "--", "*.c", "*.py").decode().strip()
+        for start in ("HEAD", f"HEAD~{OLDER}")
+    )
+    for name, commit in (("empty cache", latest), ("again", latest), (f"{OLDER} landings earlier", older)):
+        print(f"  review, {name}: {time_command([FAULTCAST, 'review', commit], cwd=clone, **caches)}", flush=True)
 
 
 def generated_history(count, file_count):

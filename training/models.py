@@ -21,7 +21,7 @@ from training.blend import calibrated, fit_blend
 from training.inputs import INPUTS
 
 ROWS_PER_REPOSITORY = {"file": 2500, "function": 8000, "passage": 12_000, "changed-passage": 6000}
-OF_PASSAGES = {"by_clusters": False, "units": 24, "steps": 12_000, "rate": 0.01, "penalty": 5.0, "share": 0.7}
+OF_PASSAGES = {"by_clusters": False, "units": 24, "steps": 20_000, "rate": 0.01, "penalty": 5.0, "share": 0.7}
 FOLDS, FEWEST_DEFECTIVE = 5, 5
 
 

@@ -297,7 +297,7 @@ def test_every_named_model_learns_from_the_repository(built, name):
 @pytest.mark.parametrize("evidence", Evidence)
 def test_the_shipped_models_are_small_and_fitted_on_the_training_list(level, evidence):
     assert (SHIPPED / f"{level}-{evidence}.fcm").stat().st_size < 100_000
-    assert shipped_model(f"{level}-{evidence}").about["table"] == f"{level}s of 21 public repositories"
+    assert shipped_model(f"{level}-{evidence}").about["table"] == f"{level}s of 30 public repositories"
 
 
 def test_adapting_moves_the_level_towards_the_record():

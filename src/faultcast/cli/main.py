@@ -50,6 +50,7 @@ def build_app(chosen: str | None = None) -> App:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle threads slow the start, and rule out forked workers.
     gc.set_threshold(100_000)  # The default spends a tenth of a scan looking for cycles, of which there are few.
     for stream in ("stdout", "stderr"):
         if getattr(sys, stream) is None:  # It was closed, as by `2>&-`.

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from faultcast.history.history import History
+from faultcast.history.history import RECENT_DAYS, History
 from faultcast.history.lines import LineRecord, Touches, Watched
 from faultcast.support.arrays import Bools, Floats, Ints, joined_on, pair_keys, split_keys
 from faultcast.support.days import DAY
@@ -85,6 +85,12 @@ class LineEvents(Events):
     is_first: Bools
     is_telling: Bools
     deletes_check: Bools
+    reach_days: float
+
+    @classmethod
+    def none(cls, count: int) -> "LineEvents":
+        rows, amounts, flags = np.zeros(0, int), np.zeros(0), np.zeros(0, bool)
+        return cls(rows, count, rows, amounts, amounts, flags, amounts, rows, flags, flags, flags, flags, flags, 0)
 
     def grouped(self, owner: Ints, count: int) -> Events:
         """One event for each commit that worked on the lines of each owner. Lines whose owner is -1 are left out."""
@@ -128,6 +134,12 @@ class Past:
     def now(self) -> int:
         return int(self.history.times[max(self.landing, 0)])
 
+    @property
+    def reach_days(self) -> float:
+        """How old a line is known to be, if the record does not say when it was written."""
+        first = self.history.first_recent
+        return min(max(self.now - int(self.history.times[first - 1]), 0) / DAY, RECENT_DAYS) if first else RECENT_DAYS
+
     @cached_property
     def known(self) -> int:
         """How many commits had landed."""
@@ -141,7 +153,7 @@ class Past:
         commit, is_work = past.commit[rows], past.is_work[rows]
         judged = (own.share * is_work, past.is_fix[rows], past.fix_probability[rows], rows, is_work)
         flags = (own.is_writing, own.is_first, own.is_telling, own.deletes_check)
-        return LineEvents(own.line, len(ids), commit, self._days_ago(commit), *judged, *flags)
+        return LineEvents(own.line, len(ids), commit, self._days_ago(commit), *judged, *flags, self.reach_days)
 
     def file_events(self, files: Ints, of_lines: LineEvents | None, line_file: Ints) -> FileEvents:
         """The work on each file and its ancestors. Where code has moved between files, its past goes with it."""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -68,7 +69,7 @@ def new_code_columns(past: Past, events: FileEvents) -> Columns:
 
 def neighbour_columns(paths: list[str], events: Events, own: Columns) -> Columns:
     folders, _, names = zip(*(path.rpartition("/") for path in paths), strict=True)
-    shared = len(posixpath.commonprefix([folder.split("/") for folder in set(folders)]))
+    shared = len(PurePosixPath(posixpath.commonpath(set(folders))).parts)
     folder = _numbered(folders)
     area = _numbered("/".join(name.split("/")[shared : shared + 2]) for name in folders)
     namesakes = _numbered(found[0].lower() if (found := _LAST_WORD.search(name)) else name for name in names)

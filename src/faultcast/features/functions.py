@@ -105,7 +105,7 @@ def _births(lines: Lines, owner: Ints, events: LineEvents, count: int) -> tuple[
     np.maximum.at(age, owner[events.row[first]], events.days_ago[first])
     np.minimum.at(birth, owner[events.row[first]], events.commit[first])
     is_known[events.row[first]] = False
-    age[owner[is_known]], birth[owner[is_known]] = RECENT_DAYS, -1
+    age[owner[is_known]], birth[owner[is_known]] = events.reach_days, -1
     return np.minimum(age, RECENT_DAYS)[:-1], birth[:-1]
 
 

@@ -1,24 +1,26 @@
 """Every line of some files, end to end, with what it does and the names that it uses."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntFlag, auto
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from faultcast.history.fragments import without_comments
 from faultcast.history.traits import TRAITS, Text, Trait, has
-from faultcast.project import Code
+from faultcast.project import Code, Options
 from faultcast.source.conventions import ending_of
 from faultcast.support.arrays import Bools, Ints, Records, starts_of
 from faultcast.support.cache import Cache
 from faultcast.support.decoding import as_utf8
+from faultcast.support.parallel import run_tasks
 
 VERSION = 2
-BATCH_BYTES = 1 << 20
+BATCH_BYTES = 1 << 19
 
 
 class Mark(IntFlag):
@@ -96,12 +98,13 @@ def text_lines(content: bytes) -> list[bytes]:
     return (text if b"\n" in text else text.replace(b"\r", b"\n")).removesuffix(b"\n").split(b"\n")
 
 
-def read_lines(code: Code, *, cache: bool) -> Lines:
-    store = Cache(f"lines-{VERSION}", enabled=cache and bool(code.blobs))
+def read_lines(code: Code, options: Options) -> Lines:
+    store = Cache(f"lines-{VERSION}", enabled=options.cache and bool(code.blobs))
     keys = {path: f"{code.blobs.get(path, path)}.{ending_of(path)}" for path in code.files}
     stored = store.get(set(keys.values()))
     lacking = [path for path, key in keys.items() if key not in stored]
-    fresh = dict(zip(map(keys.__getitem__, lacking), _packed(lacking, code.read(lacking)), strict=True))
+    done = run_tasks(_packed, _batches(zip(lacking, code.read(lacking), strict=True)), jobs=options.jobs, quick=True)
+    fresh = dict(zip(map(keys.__getitem__, lacking), chain.from_iterable(done), strict=True))
     store.put(fresh)
     parts = list(map((stored | fresh).__getitem__, keys.values()))
     counts = [int.from_bytes(part[:4]) for part in parts]
@@ -115,25 +118,27 @@ def names_in(text: bytes) -> NDArray[np.uint32]:
     return Text(b"\n" + text).word_hashes()
 
 
-def _packed(paths: Sequence[str], contents: Iterator[bytes]) -> Iterator[bytes]:
+def _batches(files: Iterable[tuple[str, bytes]]) -> Iterator[list[tuple[str, bytes]]]:
     batch, size = [], 0
-    for place, (path, content) in enumerate(zip(paths, contents, strict=True), start=1):
-        written = text_lines(content)
-        batch.append((written, without_comments(b"\n".join(written), path)))
-        if (size := size + len(content)) < BATCH_BYTES and place < len(paths):
-            continue
-        table, names = _described(
-            [line for own, _ in batch for line in own], [line for _, own in batch for line in own]
-        )
-        starts = starts_of(np.array([len(own) for own, _ in batch]))
-        name_starts = starts_of(table["names"])[starts].tolist()
-        for start, stop, first, after in zip(
-            starts.tolist(), starts[1:].tolist(), name_starts, name_starts[1:], strict=False
-        ):
-            own = table[start:stop]
-            _nest(own)
-            yield (stop - start).to_bytes(4) + own.tobytes() + names[first:after].tobytes()
-        batch, size = [], 0
+    for path, content in files:
+        batch.append((path, content))
+        if (size := size + len(content)) >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _packed(files: list[tuple[str, bytes]]) -> list[bytes]:
+    """Each file's number of lines, its table and its names."""
+    written = [text_lines(content) for _, content in files]
+    code = [without_comments(b"\n".join(own), path) for own, (path, _) in zip(written, files, strict=True)]
+    table, names = _described(list(chain(*written)), list(chain(*code)))
+    edges = starts_of(np.array(list(map(len, written))))[1:-1]
+    tables, own_names = np.split(table, edges), np.split(names, starts_of(table["names"])[edges])
+    for own in tables:
+        _nest(own)
+    return [len(own).to_bytes(4) + own.tobytes() + its.tobytes() for own, its in zip(tables, own_names, strict=True)]
 
 
 def _described(written: list[bytes], code: list[bytes]) -> tuple[Records, NDArray[np.uint32]]:

@@ -11,7 +11,6 @@ from faultcast.features.events import HORIZON_DAYS, YEAR_DAYS, Columns, LineEven
 from faultcast.features.functions import Functions
 from faultcast.features.lines import Lines, Mark
 from faultcast.history.changes import LineRole
-from faultcast.history.history import RECENT_DAYS
 from faultcast.history.traits import Trait, has, is_telling
 from faultcast.support.arrays import Bools, Floats, Ints, starts_of
 
@@ -154,7 +153,7 @@ def heat_columns(passages: Passages, events: LineEvents) -> Columns:
     return columns | {
         "rewritten": passages.mean(events.recent(is_writing & ~events.is_first, HALF_LIVES[-1])),
         "checks_removed": passages.total(events.recent(events.deletes_check & events.is_work, HALF_LIVES[1])),
-        "idle_days": np.fmin(own.days_since(every), RECENT_DAYS),
+        "idle_days": np.fmin(own.days_since(every), events.reach_days),
         "commits_last_year": own.within(every, YEAR_DAYS),
         "fixes_ever": own.total(own.is_fix),
         "fixes_last_year": own.within(own.is_fix, YEAR_DAYS),

@@ -85,7 +85,7 @@ class Snapshot:
 
     @cached_property
     def lines(self) -> Lines:
-        return read_lines(self.code, cache=self.project.options.cache)
+        return read_lines(self.code, self.project.options)
 
     @cached_property
     def owners(self) -> Ints:

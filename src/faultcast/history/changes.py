@@ -132,7 +132,7 @@ def joined_changes(chunks: Sequence[Chunk]) -> Changes:
     """From a chunk for each pair."""
     counts, hunks, lines = (_column(chunks, place, kind) for place, kind in enumerate((COUNTS, HUNK, LINE), start=2))
     is_complete = np.array([not chunk.missing for chunk in chunks], dtype=bool)
-    scores = _column(chunks, 5, np.dtype(np.float32)).reshape(len(chunks), diff_scores([]).shape[1])
+    scores = _column(chunks, 5, np.dtype(np.float32)).reshape(len(chunks), -1 if chunks else 0)
     return Changes(*joined_files(chunks, np.ones(len(chunks), int)), counts, hunks, lines, scores, is_complete)
 
 

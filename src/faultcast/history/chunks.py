@@ -50,7 +50,7 @@ class Store:
         self._fetch([key for key in subjects if key not in self._known])
         lacking = [key for key in subjects if key not in self._known]
         batches, keys = batched([subjects[key] for key in lacking]), iter(lacking)
-        done = run_tasks(read, batches, jobs=self._jobs if batches[2:] else 1)
+        done = run_tasks(read, batches, jobs=self._jobs, prefer="threads", quick=True)
         for chunks in tracked(done, description, len(batches)):  # An interrupted run keeps what it has read.
             fresh = {next(keys): chunk for chunk in chunks}
             self._cache.put({key + self._salt: _packed(chunk) for key, chunk in fresh.items()})

@@ -23,8 +23,10 @@ from faultcast.source.conventions import Kind, kind_of
 from faultcast.support.arrays import Bools, Floats, Ints, Records, last_place, pair_keys, roots_of
 from faultcast.support.days import DAY
 
-RECENT_DAYS, FEWEST_RECENT, MOST_RECENT = 730, 2000, 20_000
+RECENT_DAYS, FEWEST_RECENT, ENOUGH_RECENT = 730, 2000, 3500
 """Lines are read for the commits of this many days, within these bounds. Older ones are known by their files."""
+FEWEST_DAYS, MOST_RECENT = 400, 20_000
+"""A busy repository is read for at least this many days, unless that takes more commits than this."""
 SWEEPING_FILES = 100
 """A commit that edits more files of product code than this is mechanical, whatever it says."""
 COSMETIC_FILES = 5
@@ -228,9 +230,11 @@ class History:
 
 def first_recent_landing(landings: Ints, times: Ints) -> int:
     """`landings` holds that of each commit."""
-    by_date = int(np.searchsorted(times, times[-1] - RECENT_DAYS * DAY, side="right"))
-    fewest, most = (int(landings[max(len(landings) - count, 0)]) for count in (FEWEST_RECENT, MOST_RECENT))
-    return max(min(by_date, fewest), most)
+    usual, least = np.searchsorted(times, times[-1] - DAY * np.array([RECENT_DAYS, FEWEST_DAYS]), side="right")
+    fewest, enough, most = landings[
+        np.maximum(len(landings) - np.array([FEWEST_RECENT, ENOUGH_RECENT, MOST_RECENT]), 0)
+    ]
+    return int(max(min(max(usual, enough), fewest, least), most))
 
 
 def pairs_of(archive: Archive, start: int, stop: int) -> list[str]:

@@ -6,6 +6,7 @@ from enum import IntEnum
 from heapq import nsmallest
 from itertools import chain, groupby, islice
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -15,17 +16,18 @@ from faultcast.git.repository import Repository
 from faultcast.history.chunks import Chunk
 from faultcast.history.fragments import HASH_COMMENTED
 from faultcast.history.log import Log
-from faultcast.history.traits import Text, Trait, has
 from faultcast.source.conventions import Kind, ending_of, is_source, kind_of
 from faultcast.support.arrays import starts_of
 
-VERSION = 1
+VERSION = 2
 EMPTY_BLOBS = (0, 0xE69DE29BB2D1D643, 0x473A0F4C3BE8A936)  # None, and the empty file under SHA-1 and SHA-256.
 FEWEST_LINES = 3
 """A piece that is split off shares this many distinct lines with its source, and a copy three times as many."""
 LEAST_SHARE, LEAST_COPIED, MOST_LEFT_IN_A_SHIM = 0.5, 0.8, 0.2
 MOST_NEIGHBOURS, NEAREST_IN_SIZE, SIZE_TOLERANCE = 150, 3, 0.2
 MOST_OWNERS_OF_A_LINE, MOST_COPIES_AT_ONCE, BLOBS_AT_ONCE = 20, 50, 2000
+_NOT_CODE = (b"//", b"/*", b"*", b"#include", b"import", b"from", b"using", b"package")
+"""Licences and imports are alike in files that have nothing to do with each other."""
 
 
 class Descent(IntEnum):
@@ -86,7 +88,6 @@ class _Tree:
         self._files, self._done = log.files, 0
         self._starts = starts_of(np.bincount(log.files["pair"], minlength=len(log.commits))).tolist()
         self._paths = list(log.paths)
-        self._is_product = [kind_of(path) is Kind.CODE for path in self._paths]
         self._by_blob: dict[int, int] = {}
         self._latest: dict[int, int] = {}
         self._groups: dict[tuple[str, ...], dict[int, None]] = defaultdict(dict)
@@ -95,7 +96,8 @@ class _Tree:
         """Add to `kin` the new files that equal an earlier one, and give the rest."""
         start, stop = self._starts[commit], self._starts[commit + 1]
         self._advance(start)
-        own, is_merge = list(map(self._version, range(start, stop))), self._files["status"][start] == b"G"
+        rows, is_merge = enumerate(self._files[start:stop].tolist(), start), self._files["status"][start] == b"G"
+        own = [_Version(row, self._paths[path], old_blob, blob) for row, (_, _, _, path, old_blob, blob) in rows]
         gone = {key: each for each in own if not each.blob for key in self._exact_keys(each.old_blob, each.path)}
         edited = {each.old_blob for each in own if each.blob}
         new, renamed = [], set()
@@ -109,6 +111,8 @@ class _Tree:
             elif is_source(each.path):
                 new.append(each)
         donors = [each for each in own if each.old_blob and each.row not in renamed and is_source(each.path)]
+        if not new:
+            return _Birth([], [], {})
         product = [each for each in new if kind_of(each.path) is Kind.CODE]
         donors = [each for each in donors if not each.blob or (product and kind_of(each.path) is Kind.CODE)]
         is_few = len(product) <= MOST_COPIES_AT_ONCE and not is_merge
@@ -118,8 +122,8 @@ class _Tree:
         rows = np.arange(self._done, stop)[self._files["blob"][self._done : stop] != 0]
         self._by_blob.update(zip(self._files["blob"][rows].tolist(), rows.tolist(), strict=True))
         for path, row in dict(zip(self._files["path"][rows].tolist(), rows.tolist(), strict=True)).items():
-            if self._is_product[path]:
-                for group in () if path in self._latest else self._groups_of(self._paths[path]):
+            if is_source(name := self._paths[path]) and kind_of(name) is Kind.CODE:
+                for group in () if path in self._latest else self._groups_of(name):
                     self._groups[group][path] = None
                 self._latest[path] = row
         self._done = stop
@@ -132,10 +136,6 @@ class _Tree:
         rows = sorted(map(self._latest.__getitem__, paths))
         found = zip(rows, self._files["path"][rows].tolist(), self._files["blob"][rows].tolist(), strict=True)
         return [_Version(row, self._paths[path], 0, blob) for row, path, blob in found]
-
-    def _version(self, row: int) -> _Version:
-        _, _, _, path, old_blob, blob = self._files[row].item()
-        return _Version(row, self._paths[path], old_blob, blob)
 
     @staticmethod
     def _exact_keys(blob: int, path: str) -> list[tuple[object, ...]]:
@@ -193,22 +193,11 @@ class _Contents:
     def _read(self, paths: dict[int, str]) -> None:
         self._lines.clear()
         wanted = (f"{blob:016x}" for blob in paths if self._sizes.get(blob, LARGEST_TEXT) < LARGEST_TEXT)
-        found, size = [], 0
         for blob, content in read_blobs(self._repository, wanted):
-            found.append((int(blob[:16], 16), b"\n" + (content if b"\n" in content else content.replace(b"\r", b"\n"))))
-            if (size := size + len(content)) > LARGEST_TEXT:
-                self._take_in(found, paths)
-                found, size = [], 0
-        self._take_in(found, paths)
-
-    def _take_in(self, found: list[tuple[int, bytes]], paths: dict[int, str]) -> None:
-        counts = np.array([text.count(b"\n") for _, text in found], dtype=int)
-        uses_hash = np.array([bool(HASH_COMMENTED.fullmatch(ending_of(paths[blob]))) for blob, _ in found], dtype=bool)
-        lines = Text(b"".join(text for _, text in found)).traits(np.repeat(uses_hash, counts))
-        kept = np.flatnonzero(has(lines, Trait.CODE) & ~has(lines, Trait.IMPORT) & (lines["length"] > 5))
-        fingerprints, edges = lines["fingerprint"][kept].tolist(), np.searchsorted(kept, starts_of(counts)).tolist()
-        for (blob, _), start, stop in zip(found, edges, edges[1:], strict=False):
-            self._lines[blob] = frozenset(fingerprints[start:stop])
+            key = int(blob[:16], 16)
+            prose = _NOT_CODE + (b"#",) * bool(HASH_COMMENTED.fullmatch(ending_of(paths[key])))
+            lines = set(content.translate(None, b" \t").splitlines())
+            self._lines[key] = frozenset([crc32(line) for line in lines if line[5:] and not line.startswith(prose)])
 
     def _kin(self, birth: _Birth) -> Iterator[Kin]:
         lines, owners = self._lines, defaultdict[int, list[_Version]](list)

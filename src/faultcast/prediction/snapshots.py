@@ -99,7 +99,7 @@ def _uncapped(snapshot: Snapshot, level: Level) -> Forecast:
         if len(columns["lines"]):
             metrics = completed(np.array([columns[name] for name in model.columns], dtype=np.float32).T, model)
             risk = model.risk(metrics)
-            if level != "passage":
+            if level != "passage":  # Their own record is too sparse to go by.
                 risk = sigmoid(logit(risk) + shift_towards_record(risk, columns))
         known[level] = _forecast(snapshot, level, model, columns, metrics, risk)
     return known[level]

@@ -46,6 +46,7 @@ def run_tasks(
     """Yield `work(task)` for each task in order, reading only a few tasks ahead.
 
     `quick` says that a task takes some hundredths of a second, so that it needs many to repay starting workers.
+    Such tasks run in forks where that is safe, whatever is preferred.
     """
     if scheduler:
         from faultcast.support.cluster import run_on_cluster
@@ -59,7 +60,8 @@ def run_tasks(
         if len(first) >= QUICK_TASKS_WORTH_FORKING and (cores := _cores_to_fork_on()):
             yield from _in_forks(work, tasks, min(cores if jobs is None else worker_count(jobs), len(first)))
             return
-        jobs = jobs if len(first) == QUICK_TASKS_WORTH_FRESH_WORKERS else 1
+        enough = QUICK_TASKS_WORTH_FORKING if prefer == "threads" else QUICK_TASKS_WORTH_FRESH_WORKERS
+        jobs = jobs if len(first) >= enough else 1
     workers = worker_count(jobs)
     if workers == 1:
         yield from map(work, tasks)

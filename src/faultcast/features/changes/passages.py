@@ -110,7 +110,7 @@ class ChangedCode:
             "edit_lines": np.full(len(passages), written.sum() * 1.0),
         }
         columns |= self._test_columns() | self._repetition_columns()
-        return columns | heat_columns(passages, after.line_events or _no_events(after))
+        return columns | heat_columns(passages, after.line_events or LineEvents.none(len(after.lines)))
 
     @property
     def code_changed(self) -> Floats:
@@ -155,12 +155,6 @@ class ChangedCode:
             "edit_copies": self.passages.mean(is_long & (np.bincount(text, ~is_added)[text] > 0)),
             "edit_new_names": self.passages.total(np.bincount(lines.name_lines, is_new, len(lines))) / names,
         }
-
-
-def _no_events(snapshot: Snapshot) -> LineEvents:
-    numbers, flags = np.zeros(0, int), np.zeros(0, bool)
-    amounts = np.zeros(0)
-    return LineEvents(numbers, len(snapshot.lines), numbers, amounts, amounts, flags, amounts, numbers, *[flags] * 5)
 
 
 def fixed_changes(project: Project, history: History, days: float, most: int) -> Iterator[tuple[int, Table]]:

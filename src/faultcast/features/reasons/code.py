@@ -1,5 +1,7 @@
 """Why a file or a function is risky."""
 
+import math
+
 from faultcast.features.events import QUARTER_DAYS, YEAR_DAYS
 from faultcast.features.reasons.themes import Row, Theme, above, times
 from faultcast.history.history import RECENT_DAYS
@@ -9,7 +11,9 @@ COMPLEX = 10  # McCabe's limit for one function.
 
 
 def _size(row: Row) -> str | None:
-    return f"{row('lines'):,} lines long{row.standing('lines')}" if row("lines") >= 10 else None
+    """Comments and docstrings make nothing long. They cannot be told from code in a language that is not parsed."""
+    column, words = ("lines_with_code", "of code") if math.isfinite(row.exact("lines_with_code")) else ("lines", "long")
+    return f"{row(column):,} lines {words}{row.standing(column)}" if row(column) >= 10 else None
 
 
 def _complexity(row: Row) -> str | None:
@@ -48,7 +52,7 @@ def quiet(row: Row) -> str | None:
     if days >= RECENT_DAYS:
         return f"unchanged for {days // YEAR_DAYS} years or more"
     if days >= QUARTER_DAYS:
-        return f"unchanged for {days // 30} months"
+        return f"unchanged for {days // 30} months{' or more' * (days >= YEAR_DAYS)}"
     return None if row("fixes_last_year") else "no fix in the past year"
 
 

@@ -94,7 +94,7 @@ def _weaknesses(found: HistorySummary) -> list[str]:
 
 
 def _oddities(snapshot: Snapshot) -> Iterator[str]:
-    if partly := [path for path, file in snapshot.code.files.items() if file.skipped]:
+    if partly := [path for path, file in snapshot.code.files.items() if file.language and file.skipped]:
         some = f"{partly[0]} was" if len(partly) == 1 else f"{len(partly):,} ranked files, such as {partly[0]}, were"
         yield f"{some} parsed only in part, so some functions may be missing or misjudged."
     if snapshot.past is None:
