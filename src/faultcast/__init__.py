@@ -38,8 +38,8 @@ if TYPE_CHECKING:
     from faultcast.workflows.review.result import Review as Review
     from faultcast.workflows.review.result import ReviewItem as ReviewItem
     from faultcast.workflows.review.workflow import review as review
+    from faultcast.workflows.scan.ranking import ScanItem as ScanItem
     from faultcast.workflows.scan.result import Scan as Scan
-    from faultcast.workflows.scan.result import ScanItem as ScanItem
     from faultcast.workflows.scan.workflow import scan as scan
     from faultcast.workflows.train import Training as Training
     from faultcast.workflows.train import train as train
@@ -71,7 +71,7 @@ _HOMES = {
     "Why": "workflows.why",
     "Fix": "workflows.why",
     "Scan": "workflows.scan.result",
-    "ScanItem": "workflows.scan.result",
+    "ScanItem": "workflows.scan.ranking",
     "Review": "workflows.review.result",
     "ReviewItem": "workflows.review.result",
     "ChangedPassage": "workflows.review.guide",

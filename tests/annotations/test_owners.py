@@ -3,7 +3,6 @@
 import pytest
 
 from faultcast.source.annotations.owners import GITHUB_FILE, GITLAB_FILE, CodeOwners, owners_file
-from faultcast.support.errors import InputError
 
 
 def owners(location, text, path, **options):
@@ -79,8 +78,3 @@ def test_a_file_that_both_hosts_read_follows_the_host():
     paths = [GITLAB_FILE, "docs/CODEOWNERS", GITHUB_FILE, "src/CODEOWNERS"]
     assert (owners_file(paths), owners_file(paths, on_gitlab=True)) == (GITHUB_FILE, "docs/CODEOWNERS")
     assert owners_file(paths[3:]) is None
-
-
-def test_a_file_that_github_would_not_load_is_refused():
-    with pytest.raises(InputError, match="larger than 3 MB"):
-        CodeOwners(GITHUB_FILE, b"* @a\n" * 700_000)

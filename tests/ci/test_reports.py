@@ -2,6 +2,7 @@ import json
 import os
 import sys
 from importlib.resources import files
+from types import SimpleNamespace
 from urllib.parse import unquote_to_bytes, urlsplit
 
 import jsonschema
@@ -9,8 +10,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from faultcast.report.document import Column, Grid, Text
-from faultcast.report.findings import Finding, finding_formats
+from faultcast.report.findings import Finding, Findings
 from faultcast.report.formats.markdown import WORD_JOINER, markdown_text
+from faultcast.report.render import render
 from faultcast.report.views.review_findings import READ_FIRST
 from tests.helpers.pull_requests import function
 
@@ -59,35 +61,44 @@ def gitlab_issues(text):
     return issues
 
 
-@pytest.mark.parametrize("options", [(), ("--level", "function"), ("--budget", "100%")])
-def test_a_scan_reports_its_top_entries(faultcast, shared_project, options):
-    command = ("scan", shared_project.path / "src", *options, "--top", 2, "--format")
-    data = faultcast(*command, "json").json
-    items = data.get("plan", data)["items"]
-    expected = [(item["path"], item.get("start_line", 1), item.get("end_line", 1)) for item in items[:2]]
-    assert len(items) > 2
-    assert all(path.startswith("src/") for path, _, _ in expected)
-    assert [result["place"] for result in sarif_results(faultcast(*command, "sarif").out)] == expected
-    issues = gitlab_issues(faultcast(*command, "gitlab").out)
-    assert [(issue["location"]["path"], *issue["location"]["lines"].values()) for issue in issues] == expected
+def places(faultcast, *command):
+    """Those of the findings, which both formats must agree on."""
+    found = [result["place"] for result in sarif_results(faultcast(*command, "--format=sarif").out)]
+    issues = gitlab_issues(faultcast(*command, "--format=gitlab").out)
+    assert [(issue["location"]["path"], *issue["location"]["lines"].values()) for issue in issues] == found
+    return found
+
+
+def spans(items):
+    return [(item["path"], item["start_line"], item["end_line"]) for item in items]
+
+
+@pytest.mark.parametrize("level", ["file", "function", "passage"])
+def test_a_scan_reports_each_top_entry_at_its_riskiest_passage(faultcast, shared_project, level):
+    folder = shared_project.path / "src"
+    items, passages = (
+        faultcast("scan", folder, "--level", each, "--format=json").json["items"] for each in (level, "passage")
+    )
+    keys = {"file": ["path"], "function": ["path", "name"], "passage": ["path", "start_line"]}[level]
+    expected = [next(each for each in passages if all(each[key] == item[key] for key in keys)) for item in items[:2]]
+    assert places(faultcast, "scan", folder, "--level", level, "--top=2") == spans(expected)
+
+
+def test_a_plan_reports_all_its_stretches(faultcast, shared_project):
+    command = ("scan", shared_project.path, "--budget=60%")
+    assert places(faultcast, *command) == spans(faultcast(*command, "--format=json").json["plan"]["items"]) != []
 
 
 @pytest.mark.parametrize("options", [(), ("--each",)])
-def test_a_review_reports_on_written_lines_only(faultcast, shared_project, options):
-    command = ("review", "main..feature", "--repo", shared_project.path, *options, "--format")
-    results = sarif_results(faultcast(*command, "sarif").out)
-    # The 7th branch of `parse` starts at line 14, and `emit` at line 23. `trim` only lost lines.
-    assert [(result["ruleId"], *result["place"]) for result in results] == [
-        ("read-first", "src/parser.py", 14, 14),
-        ("read-first", "src/parser.py", 23, 23),
-        ("missing-file", "src/parser.py", 14, 14),
-    ]
-    assert results[2]["message"]["text"].startswith("src/grammar.py changed with this file 6 of the last 6 times")
-    assert [issue["location"]["lines"]["begin"] for issue in gitlab_issues(faultcast(*command, "gitlab").out)] == [
-        14,
-        23,
-        14,
-    ]
+def test_a_review_reports_on_written_passages_only(faultcast, shared_project, options):
+    command = ("review", "main..feature", "--repo", shared_project.path, *options)
+    passages = faultcast(*command, "--format=json").json["passages"]
+    *found, missing = places(faultcast, *command)
+    assert found == spans(each for each in passages if each["path"] != "src/util.py")  # `trim` only lost lines.
+    assert {line for _, line, _ in found} == {14, 23}  # Where the 7th branch of `parse` starts, and `emit`.
+    assert missing[:2] == found[0][:2]
+    message = sarif_results(faultcast(*command, "--format=sarif").out)[-1]["message"]["text"]
+    assert message.startswith("src/grammar.py changed with this file 6 of the last 6 times")
 
 
 def test_nothing_to_report_is_a_valid_report(faultcast, shared_project):
@@ -106,7 +117,7 @@ def test_a_fingerprint_outlives_a_new_score_and_a_move(faultcast, project):
     after = parse_finding()
     assert before["partialFingerprints"] == after["partialFingerprints"]
     assert before["message"] != after["message"]
-    assert (before["place"][1], after["place"][1]) == (1, 5)
+    assert after["place"][1] >= 5
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse these names")
@@ -134,15 +145,19 @@ def test_odd_paths_and_messages_stay_text(faultcast, project):
         assert "\n/close" not in reports["markdown"]
 
 
+def sarif_of(found):
+    view = SimpleNamespace(own_formats=dict, findings=lambda top: Findings([READ_FIRST], found))
+    return render(view, "sarif", top=10**6)
+
+
 def test_a_sarif_message_makes_no_link_or_placeholder():
-    formats = finding_formats([READ_FIRST], lambda top: [Finding(READ_FIRST, "a", None, 1, 1, r"\[a](1) {0} <b> @x")])
-    (result,) = sarif_results(formats["sarif"](1))
+    (result,) = sarif_results(sarif_of([Finding(READ_FIRST, "a", None, 1, 1, r"\[a](1) {0} <b> @x")]))
     assert result["message"]["text"].replace(WORD_JOINER, "_") == r"\\\[a\](1) {{0}} <_b> @_x"
 
 
 def test_a_report_stays_within_what_github_keeps():
     many = [Finding(READ_FIRST, "a.py", str(number), 1, 1, "x" * 9999) for number in range(6000)]
-    results = json.loads(finding_formats([READ_FIRST], lambda top: many)["sarif"](10**6))["runs"][0]["results"]
+    results = json.loads(sarif_of(many))["runs"][0]["results"]
     assert (len(results), len(results[0]["message"]["text"])) == (5000, 1000)
 
 

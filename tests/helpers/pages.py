@@ -42,7 +42,7 @@ def imported_repository(path, commits):
     """Build a history from (day, message, files). No file touches the disk, so any name will do."""
     stream = []
     for day, message, files in commits:
-        stream += ["commit refs/heads/main", f"committer {AUTHOR} {START + day * DAY} +0000", _data(message)]
+        stream += ["commit refs/heads/main", f"committer {AUTHOR} {round(START + day * DAY)} +0000", _data(message)]
         for name, content in files.items():
             quoted = "".join(f"\\{byte:03o}" for byte in name.encode(errors="surrogateescape"))
             stream += [f'M 100644 inline "{quoted}"', _data(content)]

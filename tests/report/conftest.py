@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 
 from faultcast.cli.main import main
+from tests.helpers.firefox import FIREFOX
 from tests.helpers.pages import imported_repository, python_file, watched_page
+
+collect_ignore = [] if FIREFOX else ["test_firefox.py"]
 
 SHOP = {
     "billing/tax/rates.py": (6, 50),
@@ -47,7 +50,11 @@ def shop(tmp_path_factory, report_on):
         fixed, changed = list(SHOP)[:4], list(SHOP)[4 + month % 14]
         commits.append((30 * month, "Fix a crash", {name: python_file(*SHOP[name], month) for name in fixed}))
         commits.append((30 * month + 1, "Add an option", {changed: python_file(*SHOP[changed], month)}))
-    return report_on(imported_repository(tmp_path_factory.mktemp("shop") / "shop.git", commits))
+    commits[0][2]["CODEOWNERS"] = "/billing/ @money\n/billing/tax/ @money @law\ncart.py @web\n"
+    path = imported_repository(tmp_path_factory.mktemp("shop") / "shop.git", commits)
+    with (path / "config").open("a") as settings:
+        settings.write('[remote "origin"]\nurl = https://token@github.com/example/shop.git\n')
+    return report_on(path)
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 from faultcast import scan
 from faultcast.report.document import Figure
 from faultcast.report.formats.images import image_bytes
-from faultcast.report.views.scan.trust import record_blocks, trust_headline
+from faultcast.report.views.scan.trust import backtest_blocks, trust_headline
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +19,7 @@ def test_network_finds_what_sets_the_fixed_files_apart(record):
     """Four files of 19 are fixed every month, and no other ever is."""
     network = record.network
     assert network.base_rate == pytest.approx(4 / 19)
-    ranges = next(block for block in record_blocks(record) if isinstance(block, Figure) and block.name == "ranges")
+    ranges = next(block for block in backtest_blocks(record) if isinstance(block, Figure) and block.name == "ranges")
     picture = image_bytes(ranges, "svg").decode()
     assert all(f">{words}<" in picture for words in ("fixes so far", "0", "1 or more"))
 
@@ -30,7 +30,7 @@ def test_network_finds_what_sets_the_fixed_files_apart(record):
 )
 def test_headline_never_claims_more_than_the_backtest(shop, record, change, lead):
     doubted = replace(record, backtest=replace(record.backtest, **change))
-    assert trust_headline(scan(shop.repository, jobs=1), doubted).lead == lead
+    assert trust_headline(replace(scan(shop.repository, jobs=1), backtest=doubted)).lead == lead
 
 
 def test_young_repository_is_scanned_and_told_why_it_is_untested(shop, faultcast):

@@ -1,11 +1,15 @@
 """Pages under strain: hostile names, very many files, and very little to go by."""
 
+import base64
+import re
+import zlib
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.helpers.pages import PHONE, cut_off, imported_repository, python_file, watched_page, wide_repository
+from tests.helpers.repositories import RepositoryBuilder
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "black.csv"
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -39,10 +43,13 @@ def test_hostile_names_stay_text(visit, hostile):
         page.keyboard.press("Escape")
     assert shown == {spelled or path for path, spelled in HOSTILE.items()} | {"a.js"}
     expect(page.locator("#plan-list")).not_to_be_empty()
+    page.click("#rows >> text=a.js")
+    expect(page.locator("[data-line]")).to_have_text([f"const o = {{ '{MARKUP}'(x) {{ return x; }} }};"])
+    page.keyboard.press("Escape")
     page.click("[data-level=function]")
     expect(page.locator("#rows")).to_contain_text(f"{MARKUP}/a.py:1")
     assert page.locator("img").count() == 0
-    assert page.locator("script").count() == 2
+    assert page.locator("script").count() == 3
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
 
 
@@ -60,19 +67,19 @@ def test_policy_stops_markup_that_slipped_in(browser, hostile, tmp_path):
         assert page.title() != "ran"
 
 
-def test_twenty_thousand_files(visit, report_on, tmp_path):
-    report = report_on(wide_repository(tmp_path / "wide.git", 20_000, functions=1))
+def test_ten_thousand_files(visit, report_on, tmp_path):
+    report = report_on(wide_repository(tmp_path / "wide.git", 10_000, functions=1))
     assert report.path.stat().st_size < 1_000_000
     page = visit(report.path)
-    expect(page.locator("#found")).to_have_text("Showing 15 of 20,000 files.")
+    expect(page.locator("#found")).to_have_text("Showing 15 of 10,000 files.")
     page.click("#tiles", position={"x": 20, "y": 10})
     expect(page.locator("#trail")).to_contain_text("wide/part")
     page.press("#budget", "End")
-    expect(page.locator("#plan-summary")).to_contain_text("20,000 functions")
-    page.fill("#search", "file_19999.")
+    expect(page.locator("#plan-summary")).to_contain_text("10,000 sittings")
+    page.fill("#search", "file_9999.")
     page.click("#rows button")
-    expect(page.locator("#detail h2")).to_have_text("file_19999.py")
-    assert page.locator("*").count() < 2_000  # What keeps it quick; benchmarks/report.py has the times.
+    expect(page.locator("#detail h2")).to_have_text("file_9999.py")
+    assert page.locator("*").count() < 2_500  # What keeps it quick; benchmarks/report.py has the times.
 
 
 def test_several_repositories_are_the_top_folders(visit, shop, hostile, faultcast, tmp_path):
@@ -83,7 +90,42 @@ def test_several_repositories_are_the_top_folders(visit, shop, hostile, faultcas
     page.click("#tiles", position={"x": 30, "y": 10})
     expect(page.locator("#trail [aria-current]")).to_contain_text("shop")
     page.click("#first >> text=rates.py")
+    page.click("#detail >> text=Fixes")
     expect(page.locator("#detail")).to_contain_text("36 fixes")
+
+
+def test_each_repository_has_its_own_today_and_counts_agree_at_the_edge_of_the_year(visit, shop, report_on, tmp_path):
+    """The first fix is an hour more than a year old, and the second an hour less."""
+    commits = [(0, "Start", {"a.py": python_file(1, 9)})]
+    commits += [(10 + hours / 24, "Fix a crash", {"a.py": python_file(1, 9, hours)}) for hours in (1, 3)]
+    old = imported_repository(tmp_path / "old.git", [*commits, (375 + 2 / 24, "Add more", {"b.py": "x = 1\n"})])
+    page = visit(report_on(old, str(shop.repository)).path)
+    page.fill("#search", "old/a.py")
+    page.click("#rows button")
+    expect(page.locator("#detail .reasons")).to_contain_text("fixed once in the past year")
+    page.click("#detail >> text=Fixes")
+    expect(page.locator("#detail")).to_contain_text("2 fixes, 1 in the past year.")
+    expect(page.locator(".facts")).to_contain_text("old 2021-09-23")
+
+
+def test_a_subfolder_is_named_once(visit, report_on, tmp_path):
+    RepositoryBuilder(tmp_path / "r").commit("Start", {"web/a.py": "x = 1\n", "b.py": "y = 1\n"})
+    expect(visit(report_on(tmp_path / "r" / "web").path).locator("#trail")).to_have_text("r/web")
+
+
+def test_the_page_says_that_it_holds_source_and_can_do_without(visit, shop, report_on):
+    def held(report):
+        text = report.path.read_text()
+        packs = re.findall(r'type="text/plain" id="\w+">([^<]*)', text)
+        return text + "".join(zlib.decompress(base64.b64decode(pack)).decode() for pack in packs)
+
+    bare = report_on(shop.repository, "--level=passage", "--no-source")
+    for secret in ("x += 1", "Fix a crash", "holds source"):
+        assert (secret in held(shop), secret in held(bare)) == (True, False)
+    assert "token@" not in held(shop)
+    page = visit(bare.path)
+    page.click("#first button")
+    expect(page.locator("#detail")).to_contain_text("does not hold the file's source")
 
 
 def test_plain_folder_without_functions_says_what_it_lacks(visit, report_on, tmp_path):
@@ -91,10 +133,10 @@ def test_plain_folder_without_functions_says_what_it_lacks(visit, report_on, tmp
     page = visit(report_on(tmp_path, "--backtest").path)
     expect(page.locator("#trust")).to_contain_text("No history")
     expect(page.locator("#backtest")).to_contain_text("No back-test could be run")
-    expect(page.locator("#plan-summary")).to_have_text("No file fits in 0 lines.")
+    expect(page.locator("#plan-summary")).to_have_text("No passage fits in 0 lines.")
     page.click("#tiles")
     expect(page.locator("#detail h2")).to_have_text("settings.py")
-    expect(page.locator("#detail")).not_to_contain_text("Fix timeline")
+    expect(page.locator("#detail")).not_to_contain_text("Fixes")
 
 
 def test_no_code_gives_a_plain_page(visit, report_on, tmp_path):

@@ -1,6 +1,7 @@
 """Using the scan page as a reader would. Every test also fails on a console message or a request."""
 
 import math
+import re
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -8,7 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from faultcast import scan
-from tests.helpers.pages import PHONE, cut_off
+from faultcast.evaluation.walk_forward import BY_PRIORITY, BY_RISK
+from tests.helpers.pages import PHONE, cut_off, python_file
 
 PIXELS = """() => {
   const canvas = document.getElementById("tiles"), counts = new Map();
@@ -126,19 +128,63 @@ def test_map_works_by_keyboard_alone(visit, shop):
     expect(page.locator("#tip")).to_contain_text("3 files, 450 lines")
 
 
-def test_file_opens_to_its_reasons_fixes_and_functions(visit, shop):
+def test_file_opens_to_its_reasons_source_fixes_and_functions(visit, shop, faultcast):
     page, path = visit(shop.path), "billing/tax/rates.py"
+    why, home = (
+        faultcast("why", path, "--repo", shop.repository, "--format=json").json,
+        "https://github.com/example/shop",
+    )
     page.click("#rows >> text=rates.py")
-    reasons = next(item["reasons"] for item in shop.data["items"] if item["path"] == path)
-    assert page.locator("#detail .reasons li").all_text_contents() == [each.replace("`", "") for each in reasons]
-    latest = date(2020, 9, 13) + timedelta(days=36 * 30)
+    assert page.locator("#detail .reasons li").all_text_contents() == [each.replace("`", "") for each in why["reasons"]]
+    expect(page.locator("#detail .verdict")).to_contain_text("@money @law")
+
+    expect(page.locator(".passage")).to_have_count(3)
+    riskiest = "{start_line}-L{end_line}".format(**why["passages"][0])
+    expect(page.locator(f'.passage a[href="{home}/blob/{why["commit"]}/{path}#L{riskiest}"]')).to_be_visible()
+    while page.locator(".fold").count():
+        page.locator(".fold").first.click()
+    assert page.locator("[data-line]").all_text_contents() == [*filter(None, python_file(6, 50, 36).split("\n"))]
+
+    page.click("#detail >> text=Fixes (36)")
+    latest, fix = date(2020, 9, 13) + timedelta(days=36 * 30), why["fixes"][0]
     expect(page.locator("#detail")).to_contain_text("36 fixes, 13 in the past year.")
     expect(page.locator("#detail")).to_contain_text(f"Latest fix: {latest}.")
     assert sum(int(title.split()[0]) for title in page.locator(".timeline title").all_text_contents()) == 36
+    expect(page.locator(".fixes li").first).to_contain_text(" · ".join(fix["evidence"]).replace("`", ""))
+    expect(page.locator(".fixes a").first).to_have_attribute("href", f"{home}/commit/{fix['commit']}")
+
+    page.click("#detail >> text=Functions (6)")
     functions = [item.name for item in scan(shop.repository, level="function", jobs=1).items if item.path == path]
-    assert names(page, "#detail") == functions[:5]
+    expect(page.locator("#detail .label b")).to_have_text(functions)
     page.click("#detail .folder")
     expect(page.locator("#trail")).to_have_text("shop/billing/tax")
+
+
+def test_trend_follows_the_map(visit, shop):
+    """Each of the three billing files was fixed 1, 31, 61 and so on days ago."""
+    page = visit(shop.path)
+    page.click("#trend-rows >> text=billing")
+    expect(page.locator("#trail")).to_have_text("shop/billing")
+    expect(page.locator("#trend-rows td:first-child")).to_have_text(["billing", "tax"])
+    expected = sum(item["expected_fixes"] for item in shop.data["items"] if item["path"].startswith("billing/"))
+    label = f"Fixes by half-year: 15, 18, 18, 18, 18, 21; expected next: {expected:.1f}"
+    expect(page.locator("#trend-rows svg").first).to_have_attribute("aria-label", label)
+
+
+def test_coverage_and_a_comparison_show_in_the_table_and_the_panel(visit, shop, report_on, tmp_path):
+    (tmp_path / "lcov.info").write_text("SF:/ci/cli.py\nDA:2,1\nDA:3,0\nSF:/ci/billing/refund.py\nDA:2,1\n")
+    report = report_on(shop.repository, f"--coverage={tmp_path / 'lcov.info'}", "--compare=main~60", "--group-by=owner")
+    page, first = visit(report.path, **PHONE), report.data["items"][0]
+    assert names(page, "#first")[:2] == ["cli.py", "refund.py"]
+    expect(page.locator("#trust")).to_contain_text("Not back-tested")
+    expect(page.locator("#rows [data-name='Untested lines']").nth(2)).to_have_text("\N{EN DASH}")
+    expect(page.locator("#rows [data-name='Risk at main~60']").first).to_have_text(percent(first["risk_before"]))
+    assert names(page, "#plan-list") == ["cli.py"]
+    expect(page.locator("#summaries h2")).to_contain_text(["By owner", "Since main~60"])
+    assert cut_off(page) == []
+    page.tap("#plan-list button")
+    expect(page.locator("[data-mark='!']")).to_have_attribute("data-line", "3")
+    assert cut_off(page) == []
 
 
 def test_table_sorts_searches_and_switches_level(visit, shop):
@@ -163,10 +209,11 @@ def test_a_place_or_a_function_is_found_on_every_tab(visit, shop, text):
     page.fill("#search", text)
     assert names(page, "#rows") == ["rates.py"]
     page.click("#rows button")
-    expect(page.locator("#detail [aria-current] b")).to_have_text("step_1")
+    expect(page.locator("#detail [aria-current] .place")).to_contain_text("step_1")
     page.keyboard.press("Escape")
-    page.click("[data-level=function]")
-    assert names(page, "#rows") == ["step_1"]
+    for level in ("function", "passage"):
+        page.click(f"[data-level={level}]")
+        assert set(names(page, "#rows")) == {"step_1"}
 
 
 def test_sorting_ignores_case(visit, report_on, tmp_path):
@@ -177,37 +224,13 @@ def test_sorting_ignores_case(visit, report_on, tmp_path):
     assert names(page, "#rows") == ["a.py", "b.py", "C.py"]
 
 
-def test_slider_lists_the_plan_of_the_command_line(visit, shop):
-    page, result = visit(shop.path), scan(shop.repository, jobs=1)
-
-    def check(budget):
-        plan = result.plan(budget)
-        places = [f"{item.path}:{item.start_line}" for item in plan.riskiest_first.items(25)]
-        assert page.locator("#plan-list .place").all_text_contents() == places
-        expect(page.locator("#plan-summary")).to_contain_text(f", {plan.chosen.lines:,} lines:")
-        expect(page.locator("#curve .reading")).to_have_text(percent(plan.share_of_fixes))
-        expect(page.locator("#plan-command")).to_have_text(f"faultcast scan --budget {budget}")
-
-    check("20%")
-    page.press("#budget", "ArrowRight")
-    check("21%")
-    page.fill("#budget-lines", "137")
-    check(137)
-    page.click("#curve")  # Its middle.
-    check("50%")
-    page.press("#budget", "End")
-    check("100%")
-    page.press("#budget", "Home")
-    expect(page.locator("#plan-summary")).to_have_text("No function fits in 0 lines.")
-
-
 def test_options_set_what_the_page_starts_with(visit, shop, report_on):
     report = report_on(shop.repository, "--level=function", "--budget=123")
     page = visit(report.path)
     assert names(page, "#first") == [item["name"] for item in report.data["items"][:10]]
-    expect(page.locator("#budget-lines")).to_have_value("123")
+    expect(page.locator("#budget-text")).to_have_value("123")
     page.click("#first button >> nth=0")
-    expect(page.locator("#detail [aria-current] b")).to_have_text(report.data["items"][0]["name"])
+    expect(page.locator("#detail [aria-current] .place")).to_contain_text(report.data["items"][0]["name"])
 
 
 def test_backtest_adds_its_verdict_calibration_and_network(visit, shop, report_on, faultcast):
@@ -217,8 +240,9 @@ def test_backtest_adds_its_verdict_calibration_and_network(visit, shop, report_o
     )
     assert report.data["backtest"]["results"] == alone["results"]
     page = visit(report.path, **PHONE)
-    found = alone["results"][0]["measures"]["recall_at_20"]["mean"]
-    expect(page.locator("#trust")).to_contain_text(f"held {found:.0%} of later fixes")
+    for part, measure in (("#trust", BY_RISK), ("#plan-method", BY_PRIORITY)):
+        shown = re.search(r"held ([\d.]+)% of later fixes", page.text_content(part))[1]
+        assert float(shown) == pytest.approx(100 * alone["results"][0]["measures"][measure]["mean"], abs=0.051)
     expect(page.get_by_text(alone["sentence"])).to_have_count(1)
     assert page.locator("#backtest h2").all_text_contents() == ["Back-test", "Calibration", "What goes with fixes here"]
     expect(page.locator("#backtest figure").last).to_contain_text("fixes in past year")

@@ -96,7 +96,7 @@ def test_a_senseless_budget_is_refused(text):
         parse_budget(text)
 
 
-@pytest.mark.parametrize("level", ["file", "function"])
+@pytest.mark.parametrize("level", ["file", "function", "passage"])
 def test_the_screen_fits_80_columns(built, level):
     text = render(ScanView(scan(built.path, level=level)), "table", top=10, width=80).decode()
     assert max(map(len, text.splitlines())) <= 80

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import socket
 import subprocess
 import sys
@@ -75,7 +76,7 @@ def test_the_joint_ranking_merges_the_single_ones(repos, level):
     joint = scan(repos, level=level, jobs=1)
     assert joint.items == sorted(alone, key=lambda item: -item.risk)
     assert joint.items[0].path == "troubled/core.py"
-    assert len(joint.fix_dates()["troubled/core.py"]) == 8
+    assert len(joint.parts["troubled"].fixes["core.py"]) == 8
 
 
 def test_one_that_fails_is_reported_and_the_rest_finish(faultcast, repos, tmp_path):
@@ -85,6 +86,21 @@ def test_one_that_fails_is_reported_and_the_rest_finish(faultcast, repos, tmp_pa
     assert (run.code, [each["repository"] for each in data["failures"]]) == (2, ["empty"])
     assert "Not scanned: empty" in run.err
     assert sorted(item["repository"] for item in data["items"]) == ["calm", "calm", "troubled", "troubled"]
+
+
+def test_a_subfolder_is_named_once(repos, tmp_path):
+    RepositoryBuilder(tmp_path).commit("Start", {"services/api/a.py": function("f", 1)})
+    joint = scan([tmp_path / "services" / "api", repos[0]], jobs=1)
+    assert {item.path for item in joint.items} == {"api/a.py", "calm/core.py", "calm/util.py"}
+    assert joint.source(["api/a.py"])["api/a.py"][0] == "def f(x):"
+
+
+def test_a_part_from_a_worker_still_gives_its_source_and_evidence(repos):
+    part = pickle.loads(pickle.dumps(scan(repos[1]).parts[""]))
+    assert "snapshot" not in vars(part)
+    assert part.source(["util.py"])[0][0] == "def pad(x):"
+    (fix,) = part.evidence([part.fixes["core.py"][0].number]).values()
+    assert fix.subject == "Fix a crash in parse"
 
 
 def test_folders_of_one_name_are_told_apart():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from faultcast.report.findings import Findings
 from faultcast.support.text import printable
 
 if TYPE_CHECKING:
@@ -126,9 +127,17 @@ class View(ABC):
         """Remarks for standard error."""
         return ()
 
+    def findings(self, top: int) -> Findings | None:
+        """What CI hosts show beside the code, for so many top entries; None if the result is not about code."""
+        return None
+
     def own_formats(self) -> Mapping[str, Callable[[int | None], str]]:
         """Formats that only this result has, or that it writes in its own way. Each takes `top`."""
         return {}
+
+
+def line_range(first: int | None, last: int | None) -> str:
+    return f"{first}" if first == last else f"{first}-{last}"
 
 
 def as_items(records: Records) -> list[dict[str, Any]]:

@@ -1,8 +1,10 @@
 """Remarks tied to lines of code, which CI hosts show beside those lines."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 MOST_FINDINGS = 5000  # GitHub keeps no more of one run.
 LONGEST_MESSAGE = 1000
@@ -34,14 +36,16 @@ class Finding:
         return hashlib.sha256(ascii((self.rule.id, self.path, self.subject)).encode()).hexdigest()[:32]
 
 
-def finding_formats(
-    rules: Sequence[Rule], find: Callable[[int], Iterable[Finding]]
-) -> Mapping[str, Callable[[int | None], str]]:
-    """A view's `own_formats` for CI hosts. `find` gives the findings for so many top entries, best first."""
-    from faultcast.report.formats.gitlab import gitlab_text
-    from faultcast.report.formats.sarif import sarif_text
+class Findings(NamedTuple):
+    rules: Sequence[Rule]
+    found: Sequence[Finding]
+    """The best first."""
 
-    def found(top: int | None) -> list[Finding]:
-        return list(find(min(top or MOST_FINDINGS, MOST_FINDINGS)))[:MOST_FINDINGS]
 
-    return {"sarif": lambda top: sarif_text(rules, found(top)), "gitlab": lambda top: gitlab_text(found(top))}
+def passage_subjects(places: Sequence[tuple[str, str | None, int]]) -> list[str]:
+    """Given each passage's path, function and line: a name for it that outlasts edits elsewhere in the file."""
+    seen, subjects = Counter[tuple[str, str | None]](), {}
+    for path, name, line in sorted(places, key=lambda place: place[2]):
+        seen[path, name] += 1
+        subjects[path, name, line] = f"{name or ''}#{seen[path, name]}"
+    return [subjects[place] for place in places]

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from faultcast.report.document import Figure, Records, View
+from faultcast.report.findings import MOST_FINDINGS
 from faultcast.report.formats.images import image_bytes
 from faultcast.report.formats.json import json_text
 from faultcast.report.formats.latex import latex_text
@@ -43,11 +44,23 @@ def render(view: View, format: str, *, top: int | None = None, width: int | None
             from faultcast.report.formats.html import html_text
 
             return html_text(view.title, view.blocks(top), view.notes()).encode()
+        case "sarif" | "gitlab":
+            return _findings_text(view, format, top).encode()
     if (records := view.records()) is None:
         raise InputError(f"this result is not one table, so it has no {format} form; use --format json")
     from faultcast.tables.writing import table_bytes
 
     return table_bytes(records, format)
+
+
+def _findings_text(view: View, format: str, top: int | None) -> str:
+    from faultcast.report.formats.gitlab import gitlab_text
+    from faultcast.report.formats.sarif import sarif_text
+
+    if (findings := view.findings(min(top or MOST_FINDINGS, MOST_FINDINGS))) is None:
+        raise InputError(f"this result is not about lines of code, so it has no {format} form; use --format json")
+    found = findings.found[:MOST_FINDINGS]
+    return sarif_text(findings.rules, found) if format == "sarif" else gitlab_text(found)
 
 
 def write_table(records: Records, path: Path, format: str | None = None) -> None:

@@ -23,7 +23,7 @@ from faultcast.support.errors import InputError
 from faultcast.support.results import Tabular
 from faultcast.support.text import counted, percent
 from faultcast.workflows.scan.history_summary import summary_of
-from faultcast.workflows.scan.result import Ranking, ScanItem
+from faultcast.workflows.scan.ranking import Ranking, ScanItem
 
 
 class Fix(NamedTuple):

@@ -23,6 +23,7 @@ def review(
     base: str | None = None,
     staged: bool = False,
     each: bool = False,
+    coverage: list[Path] | None = None,
     model: str = "auto",
     fail_above: str | None = None,
     fail_standing: str | None = None,
@@ -35,6 +36,7 @@ def review(
     format: Annotated[Format | None, FORMAT] = None,
     output: Output = None,
     top: Top = 5,
+    no_source: bool = False,
     seed: Seed = 0,
     jobs: Jobs = None,
     no_cache: NoCache = False,
@@ -57,24 +59,29 @@ def review(
         Score what is staged for the next commit.
     each
         Score every commit by itself, on what was known before it.
+    coverage
+        Mark the passages that no test runs, going by this coverage report of the changed code. May be repeated.
     model
         `auto` is the shipped model. Or a file from `train --level commit`, or a name to train on earlier commits.
     fail_above
         Exit with 1 if a risk is above this, such as 0.3 or 30%.
     fail_standing
         Exit with 1 if the change is riskier than this share of the changes before it, such as 90%.
+    no_source
+        Leave source code out of the result.
     """
     from faultcast.report.views.review import ReviewView
     from faultcast.workflows.review.workflow import review
 
     by_risk, by_standing = Gate(fail_above), Gate(fail_standing, "--fail-standing")
-    protect_inputs(output, bug_ids, model)
+    protect_inputs(output, bug_ids, model, *coverage or ())
     result = review(
         revisions,
         repo,
         base=base,
         staged=staged,
         each=each,
+        coverage=coverage or (),
         model=model,
         fix_pattern=fix_pattern,
         bug_ids=bug_ids,
@@ -82,6 +89,7 @@ def review(
         not_fixes=not_fixes or (),
         include=include or (),
         exclude=exclude or (),
+        source=not no_source,
         seed=seed,
         jobs=jobs,
         cache=not no_cache,

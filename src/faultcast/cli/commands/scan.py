@@ -1,5 +1,6 @@
 """`faultcast scan`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,6 +13,8 @@ from faultcast.report.render import chosen_format
 from faultcast.support.errors import InputError
 
 Format = Literal["table", "json", "csv", "parquet", "markdown", "html", "sarif", "gitlab"]
+SHOWN = 10
+"""Without --top, a ranking shows this many entries, and a plan all."""
 
 
 @with_settings("repos")
@@ -20,6 +23,9 @@ def scan(
     at: shared.At = None,
     level: Literal["file", "function", "passage"] = "file",
     budget: str | None = None,
+    coverage: list[Path] | None = None,
+    group_by: Literal["folder", "owner"] | None = None,
+    compare: str | None = None,
     model: str = "auto",
     backtest: bool = False,
     fail_above: str | None = None,
@@ -31,7 +37,8 @@ def scan(
     exclude: shared.Exclude = None,
     format: Annotated[Format | None, FORMAT] = None,
     output: Output = None,
-    top: Top = 10,
+    top: Top = None,
+    no_source: bool = False,
     seed: Seed = 0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -51,6 +58,13 @@ def scan(
         Whether to rank files, functions, or passages of a few lines.
     budget
         Plan a review of this much code: a share of the lines, such as 20%, or a number of lines.
+    coverage
+        Rank by the fixes expected in untested lines, going by this LCOV, Cobertura, JaCoCo, Clover, Go or coverage.py
+        report. May be repeated.
+    group_by
+        Sum the risk, and split the plan, by folder or by owner as in CODEOWNERS.
+    compare
+        Show what rose, fell, came and went since this revision, and why.
     model
         auto is the shipped model. Another name, such as tan or cbus-ann, is first trained on the repository's own
         past. Or a file from `faultcast train`.
@@ -59,6 +73,8 @@ def scan(
         fixes there.
     fail_above
         Exit with 1 if a risk is above this, such as 0.8 or 80%.
+    no_source
+        Leave source code and commit messages out of the result.
     """
     from faultcast.report.views.scan.view import ScanView
     from faultcast.workflows.scan.workflow import scan
@@ -68,15 +84,17 @@ def scan(
         raise InputError(f"{written} has no place for --backtest; use `faultcast backtest`")
     if chosen_format(format, output) in ("sarif", "gitlab") and len(repos) > 1:
         raise InputError("a SARIF or GitLab report is about one repository; scan each by itself")
-    protect_inputs(output, model, bug_ids)
+    protect_inputs(output, model, bug_ids, *coverage or ())
     result = scan(
         repos, at=at, level=level, budget=budget, model=model, backtest=backtest, fix_pattern=fix_pattern,
         bug_ids=bug_ids, fixes=fixes or (), not_fixes=not_fixes or (), include=include or (), exclude=exclude or (),
         seed=seed, jobs=jobs, cache=not no_cache, scheduler=scheduler, settings=settings,
+        coverage=coverage or (), group_by=group_by, compare=compare, source=not no_source,
     )  # fmt: skip
-    emit(ScanView(result), format, output, top)
+    result = replace(result, arguments=[*result.arguments, *["--no-settings"] * no_settings])
+    emit(ScanView(result), format, output, top or (None if budget else SHOWN))
     if result.failures:
         return BAD_INPUT
-    for item in result.ranking.items(1) if fail_above else []:
+    for item in result.ranking.riskiest.items(1) if fail_above else []:
         return gate.exit_code(item.risk, f"{item.name or item.path} has a risk of {item.risk:.1%}")
     return 0

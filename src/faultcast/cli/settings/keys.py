@@ -17,10 +17,13 @@ from faultcast.workflows.scan.plan import parse_budget
 SHARED = ("fix-pattern", "bug-ids", "fixes", "not-fixes", "include", "exclude")
 """These define fixes and which files count, so every command has the same."""
 BY_COMMAND = {
-    "scan": ("level", "budget", "model", "fail-above", "format", "top"),
+    "scan": ("level", "budget", "group-by", "model", "fail-above", "format", "top"),
     "review": ("fail-above", "fail-standing", "format", "top"),
 }
-COMMAND_LINE_ONLY = ("output", "figures", "predictions", "scheduler", "jobs", "seed", "at", "base", "repo", "no-cache")
+COMMAND_LINE_ONLY = (
+    "output", "figures", "predictions", "scheduler", "jobs", "seed", "at", "base", "repo", "no-cache", "coverage",
+    "compare", "no-source",
+)  # fmt: skip
 LONGEST_TEXT, MOST_PATTERNS = 500, 200
 
 
@@ -117,6 +120,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "not-fixes": _hashes,
     "include": partial(_patterns, "include"),
     "exclude": partial(_patterns, "exclude"),
+    "group-by": partial(_choice, ("folder", "owner")),
     "level": partial(_choice, ("file", "function", "passage")),
     "budget": partial(_amount, parse_budget),
     "model": _model,

@@ -6,23 +6,24 @@ from collections.abc import Iterable
 from faultcast.report.document import BULLET, Block, Entry, Grid, Heading, Listing, Text
 from faultcast.support.text import printable
 
+# The scan page's script uses both patterns too.
 # What starts markup anywhere in a line, and what starts a list, a rule or a GitLab quick action at its beginning.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!{^]|%(?=[\w\"])|^[-+=/]|^\d+[.)](?= |$)")
+MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!{^]|%(?=[\w\"])|^[-+=/]|^\d+[.)](?= |$)")
 # Hosts link mentions, issue numbers, addresses and emoji after undoing escapes, so these need a break inside.
-_LINKED = re.compile(r"@|#(?=\w)|!(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)|GH-(?=\d)", re.IGNORECASE)
+LINKED = re.compile(r"@|#(?=\w)|!(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)|GH-(?=\d)", re.IGNORECASE)
 WORD_JOINER = "\u2060"
 LONGEST_TEXT = 2000  # One endless commit subject must not push a report past what a comment can hold.
 
 
 def unlinked(text: str) -> str:
-    return _LINKED.sub(lambda found: found[0] + WORD_JOINER, text)
+    return LINKED.sub(lambda found: found[0] + WORD_JOINER, text)
 
 
 def escape(text: str) -> str:
     shown = printable(text).strip()
     if len(shown) > LONGEST_TEXT:
         shown = shown[:LONGEST_TEXT] + "…"
-    return _MARKUP.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", unlinked(shown))
+    return MARKUP.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", unlinked(shown))
 
 
 def markdown_text(blocks: Iterable[Block], cautions: Iterable[str] = ()) -> str:

@@ -1,17 +1,33 @@
 """How risky a change is, and where to look."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from faultcast.features.changes.co_changes import CoChange
-from faultcast.report.document import BULLET, Block, Cell, Column, Grid, Heading, Records, Text, View
-from faultcast.report.findings import finding_formats
+from faultcast.report.document import (
+    BULLET,
+    Block,
+    Cell,
+    Column,
+    Entry,
+    Grid,
+    Heading,
+    Listing,
+    Records,
+    SourceLine,
+    Text,
+    View,
+    line_range,
+)
+from faultcast.report.findings import Findings
 from faultcast.report.views.review_findings import RULES, review_findings
 from faultcast.support.text import counted, percent
-from faultcast.workflows.review.guide import ChangedFunction
+from faultcast.workflows.review.guide import ChangedPassage
 from faultcast.workflows.review.result import Review, ReviewItem
 
 MEANING = "Risk is the chance of bringing in a bug that is fixed within a year."
+ORDER = "A passage is a few changed lines. Those likeliest to need a fix, for their length, come first."
 
 
 class ReviewView(View):
@@ -26,7 +42,7 @@ class ReviewView(View):
             "base": review.target.base,
             "head": review.target.head,
             "items": [item._asdict() for item in review.items],
-            "passages": [passage._asdict() for passage in review.passages],
+            "passages": [_passage_data(review, passage) for passage in review.passages],
             "functions": [function._asdict() | {"reasons": function.reasons} for function in review.functions],
             "missing": [companion._asdict() for companion in review.missing],
             "cautions": review.cautions,
@@ -38,8 +54,8 @@ class ReviewView(View):
     def notes(self) -> Sequence[str]:
         return self.review.cautions
 
-    def own_formats(self) -> Mapping[str, Callable[[int | None], str]]:
-        return finding_formats(RULES, lambda top: review_findings(self.review, top))
+    def findings(self, top: int) -> Findings:
+        return Findings(RULES, list(review_findings(self.review, top)))
 
     def blocks(self, top: int | None) -> Iterator[Block]:
         review = self.review
@@ -48,16 +64,22 @@ class ReviewView(View):
             yield Text(_nothing(review))
             return
         yield from _commits(review.items, top) if review.each else _whole(review, review.items[0])
-        if review.functions:
+        if review.passages:
             yield Heading("Read first")
-            yield _listing(
-                "changed code, and why", ((_place(f), ["; ".join(f.reasons)]) for f in review.functions[:top])
-            )
-            yield from _rest(top, len(review.functions), "changed place")
+            yield Text(ORDER, "quiet")
+            yield Listing(list(_entries(review, review.passages[:top])))
+            yield from _rest(top, len(review.passages), "passage")
+        if review.coverage and review.passages:
+            yield from _untested_blocks(review, top)
         if review.missing:
             yield Heading("Usually changed too, but not here")
-            yield _listing("file, and why", ((each.path, [_habit(each)]) for each in review.missing[:top]))
+            yield Listing([Entry(each.path, points=[_habit(each)]) for each in review.missing[:top]])
             yield from _rest(top, len(review.missing), "file")
+
+
+def _passage_data(review: Review, passage: ChangedPassage) -> dict[str, Any]:
+    lines, fixes, _ = review.untested(passage)
+    return passage._asdict() | ({"uncovered_lines": lines, "untested_fixes": fixes} if review.coverage else {})
 
 
 def _nothing(review: Review) -> str:
@@ -67,19 +89,23 @@ def _nothing(review: Review) -> str:
 
 
 def _whole(review: Review, item: ReviewItem) -> Iterator[Block]:
-    count = sum(len(commit.parents) < 2 for commit in review.target.commits)
-    if len(review.target.commits) == 1:
-        yield Text(item.subject)
-    size = f"{counted(item.files, 'file')}, +{item.lines_added:,} -{item.lines_removed:,} lines"
-    yield Text(f"{counted(count, 'commit')}, {size}" if count > 1 else size, "quiet")
     yield Text(f"Risk {percent(item.risk)}: the chance that it brings in a bug that is fixed within a year.", "strong")
     yield from (Text(f"It is {standing}.") for standing in _standing(item))
+    count = sum(len(commit.parents) < 2 for commit in review.target.commits)
+    what = [item.subject] if len(review.target.commits) == 1 else [counted(count, "commit")] * (count > 1)
+    size = f"{counted(item.files, 'file')}, +{item.lines_added:,} -{item.lines_removed:,} lines"
+    yield Text(" · ".join([*what, size]), "quiet")
     yield Grid([Column("why")], [[reason] for reason in item.reasons])
 
 
 def _standing(item: ReviewItem) -> Iterator[str]:
+    """Rounded down, so that it is never "riskier than 100%"."""
     if item.standing is not None:
-        yield f"riskier than {item.standing:.0%} of the last {item.peers:,} changes here"
+        points, peers = math.floor(round(100 * item.standing, 9)), f"of the last {item.peers:,} changes here"
+        if points:
+            yield f"riskier than {'all' if points == 100 else f'{points}%'} {peers}"
+        else:
+            yield f"among the least risky {peers}"
 
 
 def _commits(items: Sequence[ReviewItem], top: int | None) -> Iterator[Block]:
@@ -92,17 +118,38 @@ def _commits(items: Sequence[ReviewItem], top: int | None) -> Iterator[Block]:
     yield from _rest(top, len(items), "commit")
 
 
-def _listing(heading: str, entries: Iterable[tuple[str, list[str]]]) -> Grid:
-    """Reasons stand below their entry, which leaves long paths a whole line."""
-    rows: list[list[Cell]] = []
-    for number, (entry, reasons) in enumerate(entries, start=1):
-        rows.append([number, entry])
-        rows.extend(["", BULLET + reason] for reason in reasons)
-    return Grid([Column("#", "d"), Column(heading)], rows)
+def _entries(review: Review, passages: Sequence[ChangedPassage]) -> Iterator[Entry]:
+    excerpts = review.guide.excerpts(passages) if review.shows_source else [[]] * len(passages)
+    for passage, excerpt in zip(passages, excerpts, strict=True):
+        missed = review.untested(passage).numbers
+        source = [SourceLine(n, text, "!" if n in missed and sign != "-" else sign) for n, text, sign in excerpt]
+        points = [*passage.reasons, *[f"{counted(len(missed), 'line')} that no test runs"] * bool(missed)]
+        yield Entry(_place(passage), passage.name or "", points, source=source, link=review.link(passage))
 
 
-def _place(function: ChangedFunction) -> str:
-    return f"{function.path}:{function.line} {function.name or ''}".rstrip()
+def _untested_blocks(review: Review, top: int | None) -> Iterator[Block]:
+    each = [(passage, review.untested(passage)) for passage in review.passages]
+    missed = sorted((pair for pair in each if pair[1].numbers), key=lambda pair: -(pair[1].untested_fixes or 0))
+    unknown = sum(untested.uncovered_lines is None for _, untested in each)
+    yield Heading("Risky and untested")
+    yield Text(
+        f"{len(missed):,} of {counted(len(each), 'changed passage')} {'has' if len(missed) == 1 else 'have'} lines"
+        f" that no test runs{', marked ! above' * (review.shows_source and bool(missed))}."
+        + f" No coverage report knows the files of {unknown:,}."
+        * bool(unknown)
+    )
+    if missed:
+        yield Listing(
+            [
+                Entry(_place(passage), f"{counted(len(untested.numbers), 'line')} untested", link=review.link(passage))
+                for passage, untested in missed[:top]
+            ]
+        )
+        yield from _rest(top, len(missed), "passage")
+
+
+def _place(passage: ChangedPassage) -> str:
+    return f"{passage.path}:{line_range(passage.start_line, passage.end_line)}"
 
 
 def _habit(companion: CoChange) -> str:

@@ -1,16 +1,16 @@
-"""A review's advice as findings, each on a line that the change wrote. A pull request shows no others."""
+"""A review's advice as findings, each at a passage that the change wrote. A pull request shows no other lines."""
 
 from collections.abc import Iterator
 
-from faultcast.report.findings import Finding, Rule
-from faultcast.support.text import percent
+from faultcast.report.findings import Finding, Rule, passage_subjects
+from faultcast.support.text import counted, percent
 from faultcast.workflows.review.result import Review
 
 READ_FIRST = Rule(
     "read-first",
     "Read this part of the change first",
-    "Of the places that the change touches, this ranks among the first by its new logic, its complexity and its "
-    "recent bug fixes.",
+    "Of the passages that the change writes, this is among the likeliest to need a bug fix for its length, going by "
+    "what it does and by how the lines around it have been changed and fixed.",
     "This is a forecast: no bug has been found. Start the review here, and check that tests cover the new branches. "
     "Splitting a large change makes each part easier to check.",
 )
@@ -24,13 +24,16 @@ RULES = (READ_FIRST, MISSING_FILE)
 
 
 def review_findings(review: Review, top: int) -> Iterator[Finding]:
-    written = [function for function in review.functions if function.is_written]
+    written = [passage for passage in review.passages if passage.is_written]
     whole = "The riskiest commit" if review.each else "The whole change"
     verdict = f"{whole} has a {percent(review.risk)} chance of bringing in a bug that is fixed within a year."
-    for function in written[:top]:
-        message = f"Read {function.name or 'this code'} first: {'; '.join(function.reasons)}. {verdict}"
-        yield Finding(READ_FIRST, function.path, function.name, function.line, function.line, message)
-    lines = {function.path: function.line for function in reversed(written)}
+    subjects = passage_subjects([(passage.path, passage.name, passage.start_line) for passage in written])
+    for passage, subject in zip(written[:top], subjects, strict=False):
+        count = review.untested(passage).uncovered_lines or 0
+        reasons = [*passage.reasons, *[f"{counted(count, 'line')} that no test runs"] * bool(count)]
+        message = f"Read these lines{f' of {passage.name}' * bool(passage.name)} first: {'; '.join(reasons)}. {verdict}"
+        yield Finding(READ_FIRST, passage.path, subject, passage.start_line, passage.end_line, message)
+    lines = {passage.path: passage.start_line for passage in reversed(written)}
     for other in [other for other in review.missing if other.changes_with in lines][:top]:
         line, often = lines[other.changes_with], f"{other.together} of the last {other.out_of} times"
         message = f"{other.path} changed with this file {often}, but not here."

@@ -18,7 +18,7 @@ from faultcast.report.document import (
     View,
 )
 from faultcast.support.text import counted, percent
-from faultcast.workflows.scan.result import KEYS, ScanItem
+from faultcast.workflows.scan.ranking import KEYS, ScanItem
 from faultcast.workflows.why import Why
 
 SHOWN_PASSAGES = 3

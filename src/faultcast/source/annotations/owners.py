@@ -7,7 +7,6 @@ from functools import cached_property
 
 from faultcast.source.globs import LONGEST_PATTERN, attribute_matcher, literal_part
 from faultcast.support.decoding import as_utf8
-from faultcast.support.errors import InputError
 
 GITHUB_FILE, GITLAB_FILE = ".github/CODEOWNERS", ".gitlab/CODEOWNERS"
 LOCATIONS = (GITHUB_FILE, "CODEOWNERS", "docs/CODEOWNERS", GITLAB_FILE)
@@ -39,8 +38,6 @@ class CodeOwners:
     """The hosts differ in more than sections: on GitLab `a/b.py` matches at any depth, and `/a` is never a folder."""
 
     def __init__(self, location: str, content: bytes, *, on_gitlab: bool = False) -> None:
-        if len(content) > MAX_BYTES:
-            raise InputError(f"{location} is larger than {MAX_BYTES // 1_000_000} MB")
         stripped = map(str.strip, as_utf8(content).decode().split("\n"))
         lines = [line for line in stripped if line and not line.startswith("#")]
         has_gitlab_syntax = any(line.startswith("!") or _SECTION.fullmatch(line) for line in lines)

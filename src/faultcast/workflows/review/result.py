@@ -1,16 +1,22 @@
 """What a review finds."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from faultcast.features.changes.change_set import ChangeSet
 from faultcast.features.changes.co_changes import CoChange
+from faultcast.git.code_host import CodeHost
 from faultcast.git.repository import SHALLOW_CURE
 from faultcast.support.results import Tabular
 from faultcast.support.text import counted
+from faultcast.workflows.annotations import Annotations
 from faultcast.workflows.review.guide import ChangedFunction, ChangedPassage, Guide
 from faultcast.workflows.review.target import Target
 from faultcast.workflows.scan.history_summary import FEW_FIXES
+
+if TYPE_CHECKING:
+    from faultcast.source.annotations.coverage import Coverage
 
 
 class ReviewItem(NamedTuple):
@@ -31,6 +37,15 @@ class ReviewItem(NamedTuple):
     lines_removed: int
 
 
+class Untested(NamedTuple):
+    """What coverage says of a passage. The figures are None if no report knows the file."""
+
+    uncovered_lines: int | None = None
+    untested_fixes: float | None = None
+    """The fixes expected in those lines."""
+    numbers: frozenset[int] = frozenset()
+
+
 @dataclass(frozen=True, repr=False)
 class Review(Tabular):
     name: str
@@ -40,6 +55,9 @@ class Review(Tabular):
     """The whole change or, with `each`, its commits, oldest first. Empty if there is nothing to review."""
     guide: Guide
     cautions: list[str]
+    coverage: "Coverage | None" = None
+    shows_source: bool = True
+    """Whether reports may hold source code."""
 
     @property
     def passages(self) -> list[ChangedPassage]:
@@ -65,6 +83,26 @@ class Review(Tabular):
     def standing(self) -> float | None:
         """The highest of any item; None if there are too few changes to compare with."""
         return max((item.standing for item in self.items if item.standing is not None), default=None)
+
+    def untested(self, passage: ChangedPassage) -> Untested:
+        """A passage's expected fixes are shared among its measured lines."""
+        if not self.coverage or (lines := self.coverage.files.get(passage.path)) is None:
+            return Untested()
+        measured = [number for number in range(passage.start_line, passage.end_line + 1) if number in lines]
+        missed = frozenset(number for number in measured if not lines[number])
+        return Untested(len(missed), passage.expected_fixes * len(missed) / max(len(measured), 1), missed)
+
+    def link(self, passage: ChangedPassage) -> str | None:
+        """To the code host, at the change's last commit."""
+        head = self.target.head
+        return (
+            self._host.file(head, passage.path, passage.start_line, passage.end_line) if head and self._host else None
+        )
+
+    @cached_property
+    def _host(self) -> CodeHost | None:
+        code = self.guide.code
+        return Annotations(code.after.project, code.after.code).host() if code else None
 
     def records(self) -> dict[str, Any]:
         return {key: [getattr(item, key) for item in self.items] for key in ReviewItem._fields}

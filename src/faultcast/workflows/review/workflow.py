@@ -21,6 +21,7 @@ from faultcast.source.conventions import Kind
 from faultcast.support.days import DAY
 from faultcast.support.errors import InputError
 from faultcast.tables.table import Table
+from faultcast.workflows.annotations import Annotations, Reports, report_paths
 from faultcast.workflows.review.guide import Guide, reading_guide
 from faultcast.workflows.review.result import Review, ReviewItem, cautions_about
 from faultcast.workflows.review.target import Target, find_target, staged_target
@@ -37,6 +38,7 @@ def review(
     base: str | None = None,
     staged: bool = False,
     each: bool = False,
+    coverage: Reports = (),
     model: str | Path | Model = "auto",
     fix_pattern: str | None = None,
     bug_ids: str | Path | None = None,
@@ -44,6 +46,7 @@ def review(
     not_fixes: Sequence[str] = (),
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    source: bool = True,
     seed: int = 0,
     jobs: int | None = None,
     cache: bool = True,
@@ -60,6 +63,8 @@ def review(
         Score what is staged for the next commit.
     each
         Score every commit by itself, on what was known before it.
+    coverage
+        Coverage reports of the code as the change leaves it. They give `untested` for each passage.
     model
         "auto" is the shipped model. Another name is trained on the commits before the change. Or a model of
         commits, or its file. The other parameters are those of `scan`.
@@ -76,7 +81,15 @@ def review(
     if target.head and not target.commits:
         return Review(repository.name, target, each, [], Guide(), [])
     with explaining_gaps(repository):
-        return _review(project, target, each, predictor, seed)
+        found = replace(_review(project, target, each, predictor, seed), shows_source=source)
+        return _covered(found, reports) if (reports := report_paths(coverage)) else found
+
+
+def _covered(review: Review, reports: Sequence[Path]) -> Review:
+    if (code := review.guide.code) is None:
+        return review
+    coverage = Annotations(code.after.project, code.after.code).coverage(reports)
+    return replace(review, coverage=coverage, cautions=[*review.cautions, *coverage.cautions])
 
 
 def _review(project: Project, target: Target, each: bool, predictor: Predictor, seed: int) -> Review:

@@ -1,149 +1,27 @@
 """What a scan finds."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from faultcast.features.lines import text_lines
-from faultcast.features.snapshot import LEVELS, Level, Snapshot
+from faultcast.features.snapshot import Level
 from faultcast.learning.model import Model
-from faultcast.prediction.forecast import Forecast, concatenated
-from faultcast.prediction.predictor import Predictor
+from faultcast.prediction.forecast import concatenated
 from faultcast.source.selection import Skipped
-from faultcast.support.arrays import Ints
-from faultcast.support.days import date_of
 from faultcast.support.results import Tabular
 from faultcast.support.text import counted
-from faultcast.workflows.scan.history_summary import HistorySummary, summary_of, summed
-from faultcast.workflows.scan.plan import Budget, parse_budget, select_within_budget
+from faultcast.workflows.scan.comparison import Shifts
+from faultcast.workflows.scan.groups import UNOWNED, Group, Grouping, folder_namer, groups_of
+from faultcast.workflows.scan.history_summary import HistorySummary, summed
+from faultcast.workflows.scan.part import Part
+from faultcast.workflows.scan.plan import Budget, Plan, parse_budget
+from faultcast.workflows.scan.ranking import KEYS, Ranking, ScanItem
 
 if TYPE_CHECKING:
     from faultcast.workflows.scan.backtest_summary import BacktestSummary
-
-_SCORES = ("risk", "priority", "lines", "expected_fixes", "reasons")
-_SPAN = ("path", "name", "start_line", "end_line", *_SCORES)
-KEYS = {"file": ("path", *_SCORES), "function": _SPAN, "passage": _SPAN}
-"""The fields of an item that have a meaning at each level."""
-
-
-class ScanItem(NamedTuple):
-    """A file, a function or a passage. A passage's `name` is that of its function, if it has one."""
-
-    path: str
-    risk: float
-    """The probability of a bug fix within 182 days."""
-    priority: float
-    """Expected fixes for each line to read."""
-    lines: int
-    """Those that are not blank."""
-    expected_fixes: float
-    reasons: list[str]
-    name: str | None = None
-    start_line: int | None = None
-    end_line: int | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Ranking:
-    """Some or all rows of a forecast, best first. Reasons are worked out only for the items that are asked for."""
-
-    forecast: Forecast
-    rows: Ints
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def items(self, top: int | None = None) -> list[ScanItem]:
-        rows, forecast = self.rows[:top], self.forecast
-        path, *place = (values[rows].tolist() for values in forecast.identifiers.values())
-        numbers = (forecast.risk, forecast.priority, forecast.lines.astype(int), forecast.expected_fixes)
-        columns = (path, *(values[rows].tolist() for values in numbers), forecast.reasons(rows), *place)
-        return [ScanItem(*fields) for fields in zip(*columns, strict=True)]
-
-    @property
-    def lines(self) -> int:
-        return int(self.forecast.lines[self.rows].sum())
-
-    @property
-    def expected_fixes(self) -> float:
-        return float(self.forecast.expected_fixes[self.rows].sum())
-
-    @property
-    def base_rate(self) -> float:
-        """The mean risk."""
-        return float(self.forecast.risk[self.rows].sum()) / max(len(self), 1)
-
-
-@dataclass(frozen=True, eq=False)
-class Plan:
-    level: Level
-    budget_lines: int
-    chosen: Ranking
-    """By falling priority."""
-    whole: Ranking
-
-    @property
-    def riskiest_first(self) -> Ranking:
-        """`chosen`, for people. The very best buys are often one-liners, which make a poor start."""
-        return Ranking(self.whole.forecast, self.whole.rows[np.isin(self.whole.rows, self.chosen.rows)])
-
-    @property
-    def share_of_fixes(self) -> float:
-        """Of all the fixes that the model expects."""
-        return self.chosen.expected_fixes / (self.whole.expected_fixes or 1)
-
-    @property
-    def share_of_lines(self) -> float:
-        return self.chosen.lines / (self.whole.lines or 1)
-
-
-class Part:
-    """One repository's share of a scan. It works out only what it is asked for, unless it is sent from a worker."""
-
-    def __init__(self, snapshot: Snapshot, predictor: Predictor) -> None:
-        self.snapshot, self.predictor = snapshot, predictor
-        self.name, self.basis = snapshot.project.name, summary_of(snapshot)
-        self.read: Callable[[Sequence[str]], Iterator[bytes]] = snapshot.code.read
-        self.partly_parsed = {path: list(file.skipped) for path, file in snapshot.code.files.items() if file.skipped}
-        self._forecasts: dict[Level, Forecast] = {}
-
-    def forecast(self, level: Level) -> Forecast:
-        """The shipped models score the levels that the predictor does not."""
-        if level not in self._forecasts:
-            predictor = self.predictor if level == self.predictor.level else Predictor(level)
-            self._forecasts[level] = predictor.predict(self.snapshot)
-        return self._forecasts[level]
-
-    @cached_property
-    def skipped(self) -> list[Skipped]:
-        code = self.snapshot.code
-        if self.predictor.level != "function":
-            return code.skipped
-        without = [
-            Skipped(path, "has no functions" if file.language else "its language is not parsed; see --level passage")
-            for path, file in code.files.items()
-            if not file.functions
-        ]
-        return sorted(code.skipped + without)
-
-    @cached_property
-    def fix_dates(self) -> dict[str, list[str]]:
-        dates: dict[str, list[str]] = {}
-        if (past := self.snapshot.past) and self.snapshot.paths:
-            events = self.snapshot.file_events
-            times = past.history.commits.time[events.commit[events.is_fix]]
-            for row, time in sorted(zip(events.row[events.is_fix].tolist(), times.tolist(), strict=True)):
-                dates.setdefault(self.snapshot.paths[row], []).append(date_of(time))
-        return dates
-
-    def __getstate__(self) -> dict[str, Any]:
-        finished = {"skipped": self.skipped, "fix_dates": self.fix_dates}
-        return (
-            vars(self) | finished | {"_forecasts": {level: self.forecast(level) for level in LEVELS}, "snapshot": None}
-        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -152,6 +30,11 @@ class Scan(Tabular):
     """One under the name "", or several, each by the name that its paths start with."""
     level: Level
     budget: Budget | None = None
+    group_by: Grouping | None = None
+    shows_source: bool = True
+    """Whether reports may hold source code and commit messages."""
+    arguments: Sequence[str] = ()
+    """Those of `faultcast scan` that give this ranking."""
     failures: Mapping[str, str] = field(default_factory=dict)
     """The repositories that could not be scanned, and why."""
     backtest: "BacktestSummary | None" = None
@@ -173,31 +56,34 @@ class Scan(Tabular):
 
     @cached_property
     def basis(self) -> HistorySummary:
-        return summed(self.repositories, self.failures) if self.repositories else self.parts[""].basis
+        if self.repositories:
+            return summed(self.repositories, self.failures)
+        part = self.parts[""]
+        return replace(part.basis, cautions=[*part.basis.cautions, *(part.coverage.cautions if part.coverage else ())])
 
     @property
     def skipped(self) -> list[Skipped]:
-        return [Skipped(_within(name, path), why) for name, part in self.parts.items() for path, why in part.skipped]
+        parts = self.parts.items()
+        return [Skipped(self._shown(name, path), why) for name, part in parts for path, why in part.skipped]
 
     @property
     def partly_parsed(self) -> dict[str, list[str]]:
         """For each ranked file that was not understood whole, the parts that were not."""
-        return {
-            _within(name, path): own for name, part in self.parts.items() for path, own in part.partly_parsed.items()
-        }
+        parts = self.parts.items()
+        return {self._shown(name, path): own for name, part in parts for path, own in part.partly_parsed.items()}
 
     @cached_property
     def files(self) -> Ranking:
-        """By falling risk, like `functions` and `passages`."""
-        return self._by_risk("file")
+        """By falling risk or, given coverage, by the fixes expected in untested lines. So are the next two."""
+        return self._ranked("file")
 
     @cached_property
     def functions(self) -> Ranking:
-        return self._by_risk("function")
+        return self._ranked("function")
 
     @cached_property
     def passages(self) -> Ranking:
-        return self._by_risk("passage")
+        return self._ranked("passage")
 
     @property
     def ranking(self) -> Ranking:
@@ -207,40 +93,114 @@ class Scan(Tabular):
 
     @cached_property
     def items(self) -> list[ScanItem]:
-        return self.ranking.items()
+        return self.with_owners(self.ranking.items())
+
+    @property
+    def has_owners(self) -> bool:
+        return any(part.owners is not None for part in self.parts.values())
+
+    def with_owners(self, items: Sequence[ScanItem]) -> list[ScanItem]:
+        """A ranking leaves them out, so that a scan which names none reads no CODEOWNERS file."""
+        if not self.has_owners:
+            return list(items)
+        places = (self.place_of(item.path) for item in items)
+        return [
+            item._replace(owners=(part.owners or {}).get(own)) for item, (part, own) in zip(items, places, strict=True)
+        ]
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        """Sums of the items; none without `group_by`."""
+        names = self.owners_of if self.group_by == "owner" else lambda path: [self.folder_of(path)]
+        return groups_of(self.ranking, names, self.fixes_before(self.level)) if self.group_by else []
+
+    @cached_property
+    def revision(self) -> str | None:
+        """That which the scan is compared with."""
+        return next((part.comparison.revision for part in self.parts.values() if part.comparison), None)
+
+    @cached_property
+    def shifts(self) -> Shifts | None:
+        """What rose, fell, came and went since `revision`."""
+        each = [
+            part.comparison.levels[self.level].shifts.renamed(partial(self._shown, name))
+            for name, part in self.parts.items()
+            if part.comparison
+        ]
+        return Shifts.joined(each) if each else None
+
+    def fixes_before(self, level: Level) -> dict[str, float] | None:
+        """Those that were expected in each file at `revision`."""
+        compared = {name: part.comparison.levels[level] for name, part in self.parts.items() if part.comparison}
+        before = {self._shown(name, path): n for name, own in compared.items() for path, n in own.fixes_before.items()}
+        return before if compared else None
 
     def plan(self, budget: str | int | None = None) -> Plan:
-        """The review plan for `budget`, or else for the scan's own, or else for a fifth of the lines."""
-        whole = self.passages
-        lines = (self.budget if budget is None and self.budget else parse_budget(budget or "20%")).lines_of(whole.lines)
-        rows = select_within_budget(whole.forecast.priority, whole.forecast.lines, lines)
-        return Plan("passage", lines, Ranking(whole.forecast, rows), whole)
+        """The plan for `budget`, or else for the scan's own, or else for a fifth of the lines."""
+        limit = self.budget if budget is None and self.budget else parse_budget(budget or "20%")
+        return Plan(limit.lines_of(self.passages.lines), self.passages, self.functions, self.group_by and self.group_of)
 
-    def fix_dates(self) -> dict[str, list[str]]:
-        """For each file that has been fixed, the day on which each fix landed, oldest first."""
-        return {_within(name, path): days for name, part in self.parts.items() for path, days in part.fix_dates.items()}
+    def group_of(self, path: str) -> str:
+        """The part of a split plan that a file belongs to. Its owners share it."""
+        return " ".join(self.owners_of(path)) if self.group_by == "owner" else self.folder_of(path)
 
-    def source(self, paths: Sequence[str]) -> dict[str, list[str]]:
-        """The lines of some ranked files, as they were scanned."""
-        found = {}
-        for name, part in self.parts.items():
-            start = _within(name, "")
-            own = [path.removeprefix(start) for path in dict.fromkeys(paths) if path.startswith(start)]
-            for path, content in zip(own, part.read(own), strict=True):
-                found[start + path] = [line.decode(errors="replace") for line in text_lines(content)]
+    def owners_of(self, path: str) -> list[str]:
+        part, own = self.place_of(path)
+        return (part.owners or {}).get(own) or [UNOWNED]
+
+    @cached_property
+    def folder_of(self) -> Callable[[str], str]:
+        files = self.files.forecast
+        return folder_namer(dict(zip(files.identifiers["path"], files.lines.astype(int).tolist(), strict=True)))
+
+    def place_of(self, path: str) -> tuple[Part, str]:
+        """The repository that holds a file, and its path there."""
+        if "" in self.parts:
+            return self.parts[""], path
+        name, _, rest = path.partition("/")
+        return self.parts[name], self.parts[name].prefix + rest
+
+    def link(self, path: str, first: int | None = None, last: int | None = None) -> str | None:
+        """To the code host, at the scanned commit."""
+        part, own = self.place_of(path)
+        return part.host.file(part.basis.commit, own, first, last) if part.host and part.basis.commit else None
+
+    def source(self, paths: Iterable[str]) -> dict[str, list[str]]:
+        """The lines of some ranked files, as they were scanned; none unless `shows_source`."""
+        places, found = {path: self.place_of(path) for path in paths}, dict[str, list[str]]()
+        for part in self.parts.values() if self.shows_source else ():
+            own = {path: place for path, (holder, place) in places.items() if holder is part}
+            found |= zip(own, part.source(list(own.values())), strict=False)
         return found
 
+    def uncovered(self, path: str) -> set[int]:
+        """The lines of a file that a coverage report says no test runs."""
+        part, own = self.place_of(path)
+        return {
+            line for line, was_run in (part.coverage.files if part.coverage else {}).get(own, {}).items() if not was_run
+        }
+
+    def keys(self, level: Level) -> list[str]:
+        """The fields of an item that have a meaning in this scan."""
+        return [*KEYS[level], *getattr(self, f"{level}s").extras, *["owners"] * self.has_owners]
+
     def records(self) -> dict[str, Any]:
-        return {key: [getattr(item, key) for item in self.items] for key in KEYS[self.level]}
+        return {key: [getattr(item, key) for item in self.items] for key in self.keys(self.level)}
 
     def headline(self) -> str:
         return f"Scan of {self.name}: {counted(len(self.ranking), self.level)}, riskiest first"
 
-    def _by_risk(self, level: Level) -> Ranking:
-        each = {name: part.forecast(level) for name, part in self.parts.items()}
-        scored = concatenated(each) if self.repositories else each[""]
-        return Ranking(scored, np.argsort(-scored.risk, kind="stable"))
+    def _ranked(self, level: Level) -> Ranking:
+        if not self.repositories:
+            return Ranking.of(self.parts[""].forecast(level), self.parts[""].extras(level))
+        each = self.parts.items()
+        forecast = concatenated({name: part.forecast(level) for name, part in each})
+        paths = [self._shown(name, path) for name, part in each for path in part.forecast(level).identifiers["path"]]
+        own = [part.extras(level) for _, part in each]
+        extras = {key: np.concatenate([extras[key] for extras in own]) for key in own[0]}
+        identifiers = {**forecast.identifiers, "path": np.array(paths, dtype=object)}
+        return Ranking.of(replace(forecast, identifiers=identifiers), extras)
 
-
-def _within(repository: str, path: str) -> str:
-    return f"{repository}/{path}" if repository else path
+    def _shown(self, name: str, path: str) -> str:
+        """Among several, a subfolder's paths start with its name, and so need not repeat it."""
+        return f"{name}/{path.removeprefix(self.parts[name].prefix)}" if name else path

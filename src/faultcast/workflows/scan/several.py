@@ -10,7 +10,7 @@ from faultcast.features.snapshot import LEVELS
 from faultcast.support.errors import InputError
 from faultcast.support.parallel import run_tasks
 from faultcast.support.progress import tracked
-from faultcast.workflows.scan.result import Part
+from faultcast.workflows.scan.part import Part
 
 Task = Callable[[], Part]
 Result = TypeVar("Result")

@@ -1,7 +1,6 @@
 // The panel that a file opens to. Others may `open` it, perhaps at a line, or `close` it.
 
-function detailPanel({ items, today }, address, showOnMap) {
-  const MOST_FUNCTIONS = 5;
+function detailPanel({ items, details, compared }, address, showOnMap) {
   const panel = byId("detail");
   let opener = null;
 
@@ -21,49 +20,59 @@ function detailPanel({ items, today }, address, showOnMap) {
       close();
       showOnMap(file.parent);
     };
-    const folder = html("button", { class: "folder", title: "Show on the map", click: locate }, breakable(file.place));
-    const standing = `Rank ${whole(file.rank)} of ${whole(items.file.length)} · ${counted(file.lines, "line")}`;
+    const folder = html("button", { class: "link folder", title: "Show on the map", click: locate }, breakable(file.place));
+    const facts = [
+      `Rank ${whole(file.rank)} of ${whole(items.file.length)}`,
+      counted(file.lines, "line"),
+      "uncovered" in file && (file.uncovered === null ? "in no coverage report" : `${whole(file.uncovered)} untested`),
+      compared && (file.before === null ? `new since ${compared}` : `${percent(file.before)} at ${compared}`),
+      file.owners?.join(" "),
+    ];
+    const meaning = html("p", {}, "chance of a bug fix within 182 days");
     return [
-      html("h2", { id: "detail-name" }, file.name),
+      html("h2", { id: "detail-name" }, hostLink(linkTo(file), file.name)),
       file.place && folder,
       html(
         "div",
         { class: "verdict" },
         riskBadge(file),
-        html("div", {}, html("p", {}, "chance of a bug fix within 182 days"), html("p", { class: "quiet" }, standing)),
+        html("div", {}, meaning, html("p", { class: "quiet" }, facts.filter(Boolean).join(" · "))),
       ),
-      html("h3", {}, "Why"),
       html("ul", { class: "reasons" }, file.reasons.map((reason) => html("li", {}, withCode(reason)))),
     ];
   }
 
-  function timeline({ fixDates }) {
-    if (!today) return [];
-    const none = [html("p", { class: "quiet" }, "No commit that changed it reads as a bug fix.")];
-    return [html("h3", {}, "Fix timeline"), ...(fixDates.length ? fixTimeline(fixDates, today) : none)];
+  function functionList(file) {
+    const jump = (item) => ({ click: () => open(file, item.line) });
+    const entry = (item) => itemButton(item, jump(item), itemLabel(item, { place: `line\u00a0${item.line}` }));
+    return [html("ol", { class: "items" }, file.functions.map(entry))];
   }
 
-  function riskiestFunctions({ functions }, chosen) {
-    if (!functions.length) return [];
-    const entry = (item) =>
-      html(
-        "li",
-        { class: "item", "aria-current": item === chosen || null },
-        riskBadge(item),
-        itemLabel(item, { place: `line\u00a0${item.line}` }),
-      );
-    const shown = functions.filter((item, place) => place < MOST_FUNCTIONS || item === chosen);
-    const title = `Riskiest functions, of ${whole(functions.length)}`;
-    return [html("h3", {}, title), html("ol", { class: "items" }, shown.map(entry))];
+  function tabs(file, line) {
+    const parts = [
+      ["Source", (held) => sourceView(file, held, line)],
+      file.repository.today && [`Fixes (${whole(file.fixAges.length)})`, (held) => pastFixes(file, held)],
+      file.functions.length && [`Functions (${whole(file.functions.length)})`, () => functionList(file)],
+    ].filter(Boolean);
+    const content = html("div", { id: "detail-part" });
+    const buttons = parts.map(([name], place) => html("button", { click: () => choose(place) }, name));
+
+    async function choose(chosen) {
+      const held = await details();
+      buttons.forEach((button, place) => (button.ariaPressed = place === chosen));
+      content.replaceChildren(...parts[chosen][1](held));
+      content.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+    }
+
+    choose(0);
+    return [html("div", { class: "switch", role: "group", "aria-label": "What to show" }, buttons), content];
   }
 
   function show(file, line) {
-    const item = file.functions.findLast((each) => each.line === line) ?? file.functions.find((each) => each.line <= line && line <= each.end);
     if (!panel.contains(document.activeElement)) opener = document.activeElement;
-    byId("detail-body").replaceChildren(...heading(file), ...timeline(file), ...riskiestFunctions(file, item));
+    byId("detail-body").replaceChildren(...heading(file), ...tabs(file, line));
     panel.show();
     byId("close").focus();
-    panel.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   }
 
   function open(file, line) {
@@ -71,8 +80,8 @@ function detailPanel({ items, today }, address, showOnMap) {
     show(file, line);
   }
 
-  byId("close").addEventListener("click", close);
-  addEventListener("keydown", (event) => event.key === "Escape" && close());
+  listen(byId("close"), { click: close });
+  listen(window, { keydown: (event) => event.key === "Escape" && close() });
   address.watch(() => {
     const file = items.file.find(({ path }) => path === address.get("file"));
     if (file) show(file, Number(address.get("line")));

@@ -18,6 +18,11 @@ const html = (tag, attributes, ...children) => filled(document.createElement(tag
 const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+const listen = (target, listeners) => Object.entries(listeners).forEach((pair) => target.addEventListener(...pair));
+
+// Leaves the page open, and tells the host nothing about it.
+const hostLink = (href, content) => (href ? html("a", { href, target: "_blank", rel: "noreferrer" }, content) : content);
+
 // Shows a long list a part at a time, so that the page's speed does not depend on its length.
 function pager(container, moreButton, first, draw, onShown = () => {}) {
   const STEP = 100;
@@ -32,9 +37,9 @@ function pager(container, moreButton, first, draw, onShown = () => {}) {
     return container.children[from];
   }
   moreButton.addEventListener("click", () => extend(STEP).querySelector("button").focus());
-  return (shown) => {
+  return (shown, count = first) => {
     entries = shown;
     container.replaceChildren();
-    extend(first);
+    extend(count);
   };
 }

@@ -1,11 +1,11 @@
 // The effort curve. Returns the function that marks a plan on it, given its shares of the lines and of the fixes.
 
-function effortChart(chart, order, allLines, allFixes) {
+function effortChart(chart, { order, value }, allLines, allFixes) {
   const points = [[0, 0]];
   let [lines, fixes] = [0, 0];
   for (const item of order) {
     lines += item.lines;
-    fixes += item.fixes;
+    fixes += item[value];
     const point = [lines / allLines, fixes / allFixes];
     if (point[0] - points.at(-1)[0] > 0.002 || point[0] === 1) points.push(point);
   }
@@ -25,7 +25,7 @@ function effortChart(chart, order, allLines, allFixes) {
     ]);
     chart.replaceChildren(
       ...scale,
-      text("expected fixes", 0, 15, "start"),
+      text(value === "fixes" ? "expected fixes" : "expected fixes in untested lines", 0, 15, "start"),
       text("lines read", width, height - 7, "end"),
       line("chance", [0, 0], [1, 1]),
       text("in random order", x(0.62) + 6, y(0.62) + 14, "start"),

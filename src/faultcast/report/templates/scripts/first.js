@@ -1,6 +1,6 @@
 // "Look here first": the riskiest items of the folder that the map shows. Returns their files.
 
-function showFirst({ items, level }, folder, { open, outline }) {
+function showFirst({ items, level, first: order }, folder, { open, outline }) {
   const inside = items[level].filter((item) => item.path.startsWith(folder.path));
   const first = inside.slice(0, 10);
   const scope = folder.parent ? ` in ${folder.path}` : "";
@@ -12,7 +12,7 @@ function showFirst({ items, level }, folder, { open, outline }) {
     return itemButton(item, listeners, label, html("span", { class: "pin", "aria-hidden": true }, place + 1));
   }
 
-  byId("first-scope").textContent = `The riskiest of ${counted(inside.length, level)}${scope}`;
+  byId("first-scope").textContent = `${order} of ${counted(inside.length, level)}${scope}`;
   byId("first-list").replaceChildren(...first.map(entry));
   byId("first-list").scrollTop = 0;
   return first.map((item) => item.file ?? item);

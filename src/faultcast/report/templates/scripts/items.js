@@ -1,4 +1,4 @@
-// How a file or a function looks in any list.
+// How a file, a function or a passage looks in any list.
 
 const riskBadge = (item) => html("span", { class: `risk heat-${item.heat}` }, percent(item.risk));
 

@@ -4,15 +4,22 @@ const data = await readData();
 byId("plain").remove();
 for (const part of document.querySelectorAll(".scripted")) part.hidden = false;
 
-const address = pageAddress();
-const { open, close } = detailPanel(data, address, (folder) => {
+function showOnMap(folder) {
   map.zoom(folder);
   byId("map").scrollIntoView({ block: "nearest" });
-});
+}
+
+const address = pageAddress();
+const { open, close } = detailPanel(data, address, showOnMap);
+const showTrend = byId("trend") && trendTable(data, (folder) => map.zoom(folder));
 const map = codeMap(folderTree(data.items.file, data.name), data.heatStep, {
   open,
   close,
-  onZoom: (folder) => showFirst(data, folder, { open, outline: (file) => map.outline(file) }),
+  onZoom(folder) {
+    showTrend?.(folder);
+    return showFirst(data, folder, { open, outline: (file) => map.outline(file) });
+  },
 });
-reviewPlan(data.plan, open);
+reviewPlan(data, address, open);
 rankingTable(data, open);
+if (address.get("budget")) byId("plan").scrollIntoView();

@@ -1,20 +1,29 @@
 // The sortable, searchable ranking.
 
-function rankingTable({ items, level, today }, open) {
+function rankingTable({ items, level, repositories, compared }, open) {
   const number = (name, value, text = whole) => ({ name, value, class: "number", cell: (item) => text(value(item)) });
   const shared = (name, value) => [
-    { name: "Risk", value: (item) => -item.rank, cell: riskBadge },
+    { name: "Risk", value: (item) => item.risk, cell: riskBadge },
     { name, value: (item) => value(item).toLowerCase(), rising: true, cell: (item) => html("button", {}, itemLabel(item)) },
     number("Lines", (item) => item.lines),
     number("Expected fixes per 1,000 lines", (item) => (1000 * item.fixes) / item.lines, (rate) => rate.toFixed(2)),
   ];
-  const history = [
-    number("Past fixes", (file) => file.fixDates.length),
-    number("Last fix", (file) => file.fixDates.at(-1) ?? "", (date) => date || "–"),
+  const known = (text) => (value) => (value < 0 ? "–" : text(value));
+  const coverage = [
+    number("Untested lines", (item) => item.uncovered ?? -1, known(whole)),
+    number("Expected fixes in them", (item) => item.untested ?? -1, known((fixes) => fixes.toFixed(2))),
   ];
+  const before = number(`Risk at ${compared}`, (item) => item.before ?? -1, (risk) => (risk < 0 ? "new" : percent(risk)));
+  const history = [
+    number("Past fixes", (file) => file.fixAges.length),
+    number("Last fix", (file) => file.lastFix ?? "", (date) => date || "–"),
+  ];
+  const own = ([first = {}]) => [...("untested" in first ? coverage : []), ...("before" in first ? [before] : [])];
+  const hasHistory = repositories.some(({ today }) => today);
   const columns = {
-    file: [...shared("File", (file) => file.path), ...(today ? history : [])],
-    function: shared("Function", (item) => item.name),
+    file: [...shared("File", (file) => file.path), ...own(items.file), ...(hasHistory ? history : [])],
+    function: [...shared("Function", (item) => item.name), ...own(items.function)],
+    passage: [...shared("Passage", (item) => `${item.path}\0${String(item.line).padStart(9)}`), ...own(items.passage)],
   };
   const switches = [...document.querySelectorAll("[data-level]")];
   const sought = () => parseSearch(byId("search").value);
@@ -59,7 +68,8 @@ function rankingTable({ items, level, today }, open) {
       return html("th", { scope: "col", class: column.class ?? null }, button);
     };
     byId("headings").replaceChildren(...columns[level].map(heading));
-    sort(columns[level][0]);
+    sorted = items[level];
+    search();
   }
 
   for (const button of switches) {

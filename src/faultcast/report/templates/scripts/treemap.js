@@ -2,12 +2,13 @@
 
 const HEADER = 18;
 
-// A folder has `children`, largest first, and the risk of its riskiest file. `files` must come by falling risk.
+// A folder has `children`, largest first, and the risk of its riskiest file.
 function folderTree(files, rootName) {
   const folder = (name, path, { risk, heat }) => ({ name, path, risk, heat, lines: 0, count: 0, children: [] });
-  const root = folder(rootName, "", files[0]);
+  const riskiestFirst = files.toSorted((a, b) => b.risk - a.risk);
+  const root = folder(rootName, "", riskiestFirst[0]);
   const folders = new Map();
-  for (const file of files) {
+  for (const file of riskiestFirst) {
     const chain = [root];
     for (const name of file.path.split("/").slice(0, -1)) {
       const path = `${chain.at(-1).path}${name}/`;

@@ -3,11 +3,16 @@
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const whole = (number) => WHOLE.format(number);
 
+const TENTHS = new Intl.NumberFormat("en-US", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+const tenths = (number) => TENTHS.format(number);
+
+const lineRange = ({ line, end }) => (line === end ? `${line}` : `${line}-${end}`);
+
 const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count === 1 ? noun : plural}`;
 
 function percent(share) {
   if (share > 0 && share < 0.005) return "<1%";
-  return share >= 0.995 && share < 1 ? ">99%" : `${Math.round(share * 100)}%`;
+  return share >= 0.995 && share < 1 - 1e-9 ? ">99%" : `${Math.round(share * 100)}%`;
 }
 
 // Keeps the first part of a long path and its `last` parts.

@@ -1,9 +1,15 @@
-"""A scan's top entries as findings."""
+"""A scan's top entries as findings, each at a passage."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
-from faultcast.report.findings import Finding, Rule
-from faultcast.support.text import percent
+import numpy as np
+
+from faultcast.features.snapshot import LEVELS
+from faultcast.report.findings import Finding, Rule, passage_subjects
+from faultcast.support.text import counted, percent
+from faultcast.workflows.scan.ranking import ScanItem
 from faultcast.workflows.scan.result import Scan
 
 _BASIS = "The estimate rests on the code's size and complexity, and on how it has been changed and fixed."
@@ -18,15 +24,44 @@ RULES = {
         f"The {level} ranks among the first here by its chance of a bug fix within 182 days. {_BASIS}",
         _ADVICE,
     )
-    for level in ("file", "function")
+    for level in LEVELS
 }
 
 
 def scan_findings(scan: Scan, top: int) -> Iterator[Finding]:
-    """Those of the review plan, if a budget was given."""
-    ranking = scan.plan().chosen if scan.budget else scan.ranking
-    for item in ranking.items(top):
-        rule = RULES["function" if item.name else "file"]
-        why = f" Why: {'; '.join(item.reasons)}." if item.reasons else ""
-        message = f"{percent(item.risk)} chance that {item.name or 'this file'} needs a bug fix within 182 days.{why}"
-        yield Finding(rule, item.path, item.name, item.start_line or 1, item.end_line or 1, message)
+    """The stretches of the plan, if a budget was given. A file or a function stands at its first passage to read."""
+    if scan.budget or scan.level == "passage":
+        sittings = scan.plan().sittings[:top] if scan.budget else None
+        items = scan.ranking.items(top) if sittings is None else [each for own in sittings for each in own.stretches]
+        subjects = passage_subjects([(item.path, item.name, item.start_line or 1) for item in items])
+        for item, subject in zip(items, subjects, strict=True):
+            what = "this code" if sittings is None else "the riskiest passage here"
+            message = _message(item, f"{what}, in {item.name}," if item.name else what)
+            yield Finding(RULES["passage"], item.path, subject, item.start_line or 1, item.end_line or 1, message)
+        return
+    items = scan.ranking.items(top)
+    for item, passage in zip(items, _first_passages(scan, items), strict=True):
+        message = f"{_message(item, item.name or 'this file')} Start with these lines: {'; '.join(passage.reasons)}."
+        yield Finding(RULES[scan.level], item.path, item.name, passage.start_line or 1, passage.end_line or 1, message)
+
+
+def _message(item: ScanItem, what: str) -> str:
+    untested = f" No test runs {counted(item.uncovered_lines, 'line')} of it." if item.uncovered_lines else ""
+    why = f"Why: {'; '.join(item.reasons)}.{untested}"
+    return f"{percent(item.risk)} chance that {what} needs a bug fix within 182 days. {why}"
+
+
+def _first_passages(scan: Scan, items: list[ScanItem]) -> list[ScanItem]:
+    """A function that shares all its lines with others gets one of theirs."""
+    places, by_path = scan.passages.forecast.identifiers, {item.path: list[int]() for item in items}
+    for row in scan.passages.rows.tolist():
+        by_path.get(places["path"][row], []).append(row)
+
+    def distance(item: ScanItem, row: int) -> tuple[bool, bool]:
+        if item.name is None:
+            return False, False
+        is_apart = places["end_line"][row] < item.start_line or places["start_line"][row] > item.end_line
+        return is_apart, places["name"][row] != item.name
+
+    rows = [min(by_path[item.path], key=partial(distance, item)) for item in items]
+    return replace(scan.passages, rows=np.array(rows, dtype=int)).items()

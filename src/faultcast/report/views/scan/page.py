@@ -5,36 +5,43 @@ from collections.abc import Iterable
 
 from faultcast.report.document import Block
 from faultcast.report.formats.html import html_text, page_text
-from faultcast.report.views.scan.data import packed, page_data
-from faultcast.report.views.scan.trust import record_blocks, trust_headline
+from faultcast.report.views.scan.data import packed, page_data, page_details
+from faultcast.report.views.scan.plan import how_it_is_made, what_it_buys
+from faultcast.report.views.scan.trust import backtest_blocks, plan_record, trust_headline
 from faultcast.support.text import counted, percent
-from faultcast.workflows.scan.backtest_summary import BacktestSummary
 from faultcast.workflows.scan.result import Scan
 
-STYLES = ("scan", "map", "plan", "detail")
+STYLES = ("scan", "map", "plan", "detail", "print")
 SCRIPTS = (
-    "dom", "wording", "data", "address", "search", "items", "treemap", "paint", "map", "first", "effort", "plan",
-    "table", "timeline", "detail", "main",
+    "dom", "wording", "data", "address", "search", "items", "treemap", "paint", "map", "first", "trend", "effort",
+    "sittings", "plan", "table", "source", "fixes", "detail", "main",
 )  # fmt: skip
 """They become one module, in this order."""
 
 
-def scan_page(scan: Scan, record: BacktestSummary | None, title: str, plain: Iterable[Block]) -> str:
-    """`plain` is the result as a document, for readers without scripts."""
+def scan_page(scan: Scan, title: str, plain: Iterable[Block], summaries: Iterable[Block]) -> str:
+    """`plain` is the ranking as a document, for readers without scripts."""
     if not len(scan.files):
         return html_text(title, plain, scan.basis.cautions)
+    plan, details = scan.plan(), page_details(scan)
     return page_text(
         "scan.html",
         styles=STYLES,
         scripts=SCRIPTS,
         title=title,
         plain=plain,
+        summaries=summaries,
         scan=scan,
-        plan=scan.plan(),
-        trust=trust_headline(scan, record),
-        record=record and record_blocks(record),
+        plan=plan,
+        plan_buys=what_it_buys(plan),
+        plan_method=how_it_is_made(plan),
+        plan_record=plan_record(scan),
+        trust=trust_headline(scan),
+        backtest=scan.backtest and backtest_blocks(scan.backtest),
         skipped=Counter(each.why for each in scan.skipped).most_common(),
-        data=packed(page_data(scan)),
+        files_with_source=len(details["source"]),
+        data=packed(page_data(scan, plan)),
+        details=packed(details),
         counted=counted,
         percent=percent,
     )

@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from faultcast.evaluation.measures import BUDGET
-from faultcast.evaluation.verdict import Outcome
+from faultcast.evaluation.verdict import Outcome, Verdict
+from faultcast.evaluation.walk_forward import BY_PRIORITY, BY_RISK
 from faultcast.features.snapshot import Evidence
 from faultcast.learning.explanation.ranges import Ranges, ranges_of
 from faultcast.learning.model import Model
@@ -15,6 +16,7 @@ from faultcast.report.document import Block, Heading, Text
 from faultcast.report.views.backtest import BacktestView
 from faultcast.report.views.explain_figures import network_figure, ranges_figure
 from faultcast.support.text import counted
+from faultcast.workflows.backtest.result import Backtest
 from faultcast.workflows.scan.backtest_summary import BacktestSummary
 from faultcast.workflows.scan.result import Scan
 
@@ -29,14 +31,20 @@ class Headline(NamedTuple):
     detail: str
 
 
-def trust_headline(scan: Scan, record: BacktestSummary | None) -> Headline:
-    basis = scan.basis
+def trust_headline(scan: Scan) -> Headline:
+    """About the order that the page lists, which is by risk. `plan_record` speaks of the plan's."""
+    basis, test = scan.basis, scan.backtest and scan.backtest.backtest
     if basis.evidence is Evidence.SOURCE:
         return Headline("No history", "to go by", "The source code alone was read, so the ranking cannot be tested.")
-    test = record and record.backtest
-    if not test or not (verdict := test.verdict):
+    if scan.files.is_by_coverage:
+        return Headline(
+            "Not back-tested",
+            "in this order",
+            "It goes by the fixes expected in untested lines. Only the risks can be tested.",
+        )
+    if not test or not (verdict := _verdict(test, BY_RISK)):
         how = "`faultcast backtest` tests each" if scan.repositories else "--backtest tests it"
-        untested = "could not be tested on this repository." if record else f"is untested here; {how}."
+        untested = "could not be tested on this repository." if scan.backtest else f"is untested here; {how}."
         detail = f"in {counted(basis.commits, 'commit')}. The ranking {untested}"
         return Headline(counted(basis.fixes, "past fix", "past fixes"), "to go by", detail)
     phrases = {
@@ -46,24 +54,43 @@ def trust_headline(scan: Scan, record: BacktestSummary | None) -> Headline:
         Outcome.TOO_THIN: ("Too little past", "to judge by"),
     }
     lead, rest = ("No fair test", "on this repository") if test.subject in test.unfair else phrases[verdict.outcome]
-    shares = {result.model: result.measures[verdict.measure].mean for result in test.results}
-    detail = (
-        f"At {counted(len(test.cutoffs), 'past date')}, the top {BUDGET:.0%} of lines by {test.level} held"
-        f" {shares[test.subject]:.0%} of later fixes; by {verdict.baseline}, {shares[verdict.baseline]:.0%}."
+    return Headline(lead, rest, _scores(test, verdict, "by risk as here"))
+
+
+def plan_record(scan: Scan) -> str:
+    """What reading by priority found in the back-test, if that says anything about the plan."""
+    test = scan.backtest and scan.backtest.backtest
+    if not test or test.subject in test.unfair or scan.files.is_by_coverage:
+        return ""
+    verdict = _verdict(test, BY_PRIORITY)
+    return _scores(test, verdict, "by priority") if verdict else ""
+
+
+def _verdict(test: Backtest, measure: str) -> Verdict | None:
+    return next((each for each in test.verdicts if (each.model, each.measure) == (test.subject, measure)), None)
+
+
+def _scores(test: Backtest, verdict: Verdict, order: str) -> str:
+    ours, theirs = (
+        f"{test.result_of(name).measures[verdict.measure].mean:.{test.lead(verdict).decimals}%}"
+        for name in (verdict.model, verdict.baseline)
     )
-    return Headline(lead, rest, detail)
+    return (
+        f"At {counted(len(test.cutoffs), 'past date')}, the first {BUDGET:.0%} of lines, {test.level}s {order},"
+        f" held {ours} of later fixes; by {verdict.baseline}, {theirs}."
+    )
 
 
-def record_blocks(record: BacktestSummary) -> Iterator[Block]:
+def backtest_blocks(summary: BacktestSummary) -> Iterator[Block]:
     """The back-test with its conclusion first, then the network."""
     yield Heading("Back-test")
-    yield Text(record.sentence, "strong")
-    if test := record.backtest:
+    yield Text(summary.sentence, "strong")
+    if test := summary.backtest:
         view = BacktestView(test)
         yield from (Text(caution, "quiet") for caution in view.notes())
         yield from view.evidence()
-        if record.network:
-            yield from _network_blocks(record.network, test.level)
+        if summary.network:
+            yield from _network_blocks(summary.network, test.level)
 
 
 def _network_blocks(network: Model, level: str) -> Iterator[Block]:

@@ -2,28 +2,54 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from faultcast.report.document import BULLET, Block, Cell, Column, Grid, Heading, Records, Text, View
-from faultcast.report.findings import finding_formats
+from faultcast.report.document import (
+    BULLET,
+    Block,
+    Cell,
+    Column,
+    Entry,
+    Grid,
+    Heading,
+    Listing,
+    Records,
+    SourceLine,
+    Text,
+    View,
+    line_range,
+)
+from faultcast.report.findings import Findings
+from faultcast.report.views.scan.comparison import comparison_blocks, comparison_data
 from faultcast.report.views.scan.findings import RULES, scan_findings
+from faultcast.report.views.scan.plan import UNTESTED, plan_blocks, plan_data, plan_rows
 from faultcast.report.views.skipped import skipped_summary
 from faultcast.support.text import counted, percent
 from faultcast.workflows.scan.history_summary import HistorySummary
-from faultcast.workflows.scan.result import KEYS, Plan, Scan, ScanItem
+from faultcast.workflows.scan.plan import Plan
+from faultcast.workflows.scan.ranking import ScanItem
+from faultcast.workflows.scan.result import Scan
 
 if TYPE_CHECKING:
     from faultcast.workflows.scan.backtest_summary import BacktestSummary
 
+PLAIN_ENTRIES = 10
+"""The lists that a page holds as plain HTML are this long, unless `top` says otherwise."""
+
 
 class ScanView(View):
     def __init__(self, scan: Scan) -> None:
-        self.scan, self.record = scan, scan.backtest
+        self.scan = scan
         self.title = f"Where the next bugs will be in {scan.name}"
 
+    @cached_property
+    def plan(self) -> Plan:
+        return self.scan.plan()
+
     def data(self) -> dict[str, Any]:
-        scan, basis = self.scan, self.scan.basis
-        items = _objects(scan.items, scan.level)
+        scan, basis, keys = self.scan, self.scan.basis, self.scan.keys(self.scan.level)
+        items = [{key: getattr(item, key) for key in keys} for item in scan.items]
         data = {
             "repository": scan.name,
             "commit": basis.commit,
@@ -39,44 +65,64 @@ class ScanView(View):
             data["items"] = [{"repository": item["path"].partition("/")[0]} | item for item in items]
             data["repositories"] = [{"name": name} | _basis_data(own) for name, own in scan.repositories.items()]
             data["failures"] = [{"repository": name, "why": why} for name, why in scan.failures.items()]
-        if self.record:
-            data["backtest"] = _backtest_data(self.record)
-        return data | {"plan": _plan_data(scan.plan())} if scan.budget else data
+        if scan.backtest:
+            data["backtest"] = _backtest_data(scan.backtest)
+        if scan.group_by:
+            data["groups"] = [group._asdict() for group in scan.groups]
+        if scan.shifts:
+            data["comparison"] = comparison_data(scan, scan.shifts)
+        return data | {"plan": plan_data(scan, self.plan)} if scan.budget else data
 
     def records(self) -> Records:
-        """The review plan if a budget was given, and otherwise every item."""
-        plan = self.scan.plan() if self.scan.budget else None
-        items, level = (plan.chosen.items(), plan.level) if plan else (self.scan.items, self.scan.level)
-        return {key: [getattr(item, key) for item in items] for key in KEYS[level]}
+        """The plan if a budget was given, and otherwise every item."""
+        if not self.scan.budget:
+            return self.scan.records()
+        keys, rows = plan_rows(self.scan, self.plan)
+        return {key: [row[key] for row in rows] for key in keys}
 
     def notes(self) -> Sequence[str]:
         return self.scan.basis.cautions
 
+    def findings(self, top: int) -> Findings:
+        return Findings(list(RULES.values()), list(scan_findings(self.scan, top)))
+
     def own_formats(self) -> Mapping[str, Callable[[int | None], str]]:
-        return {"html": self._page, **finding_formats(list(RULES.values()), lambda top: scan_findings(self.scan, top))}
+        return {"html": self._page}
 
     def _page(self, top: int | None) -> str:
         from faultcast.report.views.scan.page import scan_page
 
-        return scan_page(self.scan, self.record, self.title, self.blocks(top))
+        first = top or PLAIN_ENTRIES
+        return scan_page(self.scan, self.title, self._ranking_blocks(first), self._summary_blocks(first))
 
     def blocks(self, top: int | None) -> Iterator[Block]:
-        scan, basis = self.scan, self.scan.basis
-        when = f" ({basis.date})" if basis.date else ""
-        where = f" at {basis.commit[:9]}{when}" if basis.commit else ""
-        if not len(scan.ranking):
-            yield Text(f"No {scan.level} of product code was found in {scan.name}{where}.")
-        elif scan.budget:
-            yield Heading(f"Review plan for {scan.name}{where}")
-            yield from _plan_blocks(scan.plan(), top)
-        else:
-            yield Heading(f"Riskiest {scan.level}s of {scan.name}{where}")
-            yield Text(
-                f"Risk is the chance of a bug fix within 182 days. The mean is {percent(scan.ranking.base_rate)}."
-            )
-            yield _grid(scan.ranking.items(top), scan.level)
-            yield Text(_shown(top, len(scan.ranking), scan.level), "quiet")
+        yield from self._ranking_blocks(top)
+        yield from self._summary_blocks(top)
         yield from self._footer()
+
+    def _ranking_blocks(self, top: int | None) -> Iterator[Block]:
+        scan, basis, ranking = self.scan, self.scan.basis, self.scan.ranking
+        when = f" ({basis.date})" if basis.date else ""
+        where = f"{scan.name} at {basis.commit[:9]}{when}" if basis.commit else scan.name
+        if not len(ranking):
+            yield Text(f"No {scan.level} of product code was found in {where}.")
+        elif scan.budget:
+            yield Heading(f"{'Test' if ranking.is_by_coverage else 'Review'} plan for {where}")
+            yield from plan_blocks(scan, self.plan, top)
+        else:
+            yield Heading(f"Riskiest {'untested ' * ranking.is_by_coverage}{scan.level}s of {where}")
+            yield Text(f"Risk is the chance of a bug fix within 182 days. The mean is {percent(ranking.base_rate)}.")
+            if ranking.is_by_coverage:
+                yield Text(f"Ranked by the fixes expected in untested lines. {UNTESTED}")
+            items = ranking.items(top)
+            yield Listing(_passages(scan, items)) if scan.level == "passage" else _grid(scan, items)
+            yield Text(_shown(top, len(ranking), scan.level), "quiet")
+
+    def _summary_blocks(self, top: int | None) -> Iterator[Block]:
+        if self.scan.groups:
+            yield from _group_blocks(self.scan, top)
+        if self.scan.shifts:
+            yield from comparison_blocks(self.scan, self.scan.shifts, top)
 
     def _footer(self) -> Iterator[Block]:
         scan = self.scan
@@ -84,9 +130,9 @@ class ScanView(View):
             yield Text(f"{skipped_summary(scan.skipped)} --format json lists each one; see also --include.", "quiet")
         if len(scan.ranking):
             yield Text(scan.basis.statement, "quiet")
-            if self.record:
-                yield Text(self.record.sentence, "strong")
-            elif not scan.budget:
+            if scan.backtest:
+                yield Text(scan.backtest.sentence, "strong")
+            elif not scan.budget and not scan.ranking.is_by_coverage:
                 yield Text("Next: --budget 20% plans a review; `faultcast backtest` tests this ranking.", "quiet")
 
 
@@ -95,50 +141,59 @@ def _basis_data(basis: HistorySummary) -> dict[str, Any]:
     return facts | {"statement": basis.statement, "cautions": basis.cautions}
 
 
-def _objects(items: Sequence[ScanItem], level: str) -> list[dict[str, Any]]:
-    return [{key: getattr(item, key) for key in KEYS[level]} for item in items]
-
-
-def _plan_data(plan: Plan) -> dict[str, Any]:
-    return {
-        "level": plan.level,
-        "budget_lines": plan.budget_lines,
-        "lines": plan.chosen.lines,
-        "expected_fixes": plan.chosen.expected_fixes,
-        "share_of_lines": plan.share_of_lines,
-        "share_of_fixes": plan.share_of_fixes,
-        "items": _objects(plan.chosen.items(), plan.level),
-    }
-
-
-def _backtest_data(record: "BacktestSummary") -> dict[str, Any]:
+def _backtest_data(summary: "BacktestSummary") -> dict[str, Any]:
     from faultcast.report.views.backtest import BacktestView
 
-    return BacktestView(record.backtest).data() if record.backtest else {"sentence": record.sentence, "results": []}
+    return BacktestView(summary.backtest).data() if summary.backtest else {"sentence": summary.sentence, "results": []}
 
 
-def _plan_blocks(plan: Plan, top: int | None) -> Iterator[Block]:
-    if not len(plan.chosen):
-        yield Text(f"No {plan.level} fits in {counted(plan.budget_lines, 'line')}; give a larger --budget.")
-        return
-    reading = f"{counted(len(plan.chosen), plan.level)}, {counted(plan.chosen.lines, 'line')}"
-    shares = f"{percent(plan.share_of_lines)} of the code and {percent(plan.share_of_fixes)} of the expected fixes"
-    yield Text(f"{reading}: {shares}.", "strong")
-    yield Text("Chosen by fixes per line. Risk is the chance of a bug fix within 182 days.")
-    yield _grid(plan.riskiest_first.items(top), plan.level)
-    yield Text(_shown(top, len(plan.chosen), plan.level), "quiet")
-
-
-def _grid(items: Sequence[ScanItem], level: str) -> Grid:
+def _grid(scan: Scan, items: Sequence[ScanItem]) -> Grid:
+    columns = [Column("risk", ""), Column("lines", ",")]
+    columns += [Column("untested", ","), Column("fixes there", ".2f")] * scan.ranking.is_by_coverage
     rows: list[list[Cell]] = []
     for item in items:
-        place = f"{item.path}:{item.start_line} {item.name or ''}".rstrip() if item.start_line else item.path
-        rows.append([percent(item.risk), item.lines, place])
-        rows.extend(["", "", BULLET + reason] for reason in item.reasons)
-    return Grid([Column("risk", ""), Column("lines", ","), Column(f"{level}, and why")], rows)
+        place = f"{item.path}:{item.start_line} {item.name}" if item.name else item.path
+        figures: list[Cell] = [percent(item.risk), item.lines, item.uncovered_lines, item.untested_fixes]
+        rows.append([*figures[: len(columns)], place])
+        rows.extend([*[""] * len(columns), BULLET + reason] for reason in item.reasons)
+    return Grid([*columns, Column(f"{scan.level}, and why")], rows)
 
 
-def _shown(top: int | None, count: int, level: str) -> str:
+def _passages(scan: Scan, items: Sequence[ScanItem]) -> list[Entry]:
+    source, entries = scan.source(item.path for item in items), []
+    for item in items:
+        first, last, uncovered = item.start_line or 1, item.end_line or 1, scan.uncovered(item.path)
+        lines = enumerate(source.get(item.path, [])[first - 1 : last], first)
+        untested = [f"{counted(item.uncovered_lines, 'line')} that no test runs (!)"] if item.uncovered_lines else []
+        entries.append(
+            Entry(
+                f"{item.path}:{line_range(first, last)}",
+                item.name or "",
+                [*item.reasons, *untested],
+                percent(item.risk),
+                [SourceLine(number, text, "!" * (number in uncovered)) for number, text in lines],
+                scan.link(item.path, first, last),
+            )
+        )
+    return entries
+
+
+def _group_blocks(scan: Scan, top: int | None) -> Iterator[Block]:
+    columns = {"name": Column(str(scan.group_by)), "files": Column("files", ","), "lines": Column("lines", ",")}
+    columns["expected_fixes"] = Column("expected fixes", ",.1f")
+    if scan.ranking.is_by_coverage:
+        columns["untested_fixes"] = Column("in untested lines", ",.1f")
+    if scan.revision:
+        columns["expected_fixes_before"] = Column("expected before", ",.1f")
+    yield Heading(f"By {scan.group_by}")
+    yield Grid(list(columns.values()), [[getattr(group, key) for key in columns] for group in scan.groups[:top]])
+    if top and top < len(scan.groups):
+        yield Text(_shown(top, len(scan.groups), str(scan.group_by)), "quiet")
+    if scan.group_by == "owner":
+        yield Text("These figures describe code, not people. A file with several owners counts for each.", "quiet")
+
+
+def _shown(top: int | None, count: int, noun: str) -> str:
     if top is None or top >= count:
-        return f"Showing all {counted(count, level)}."
-    return f"Showing {top:,} of {counted(count, level)}; --top shows more."
+        return f"Showing all {counted(count, noun)}."
+    return f"Showing {top:,} of {counted(count, noun)}; --top shows more."

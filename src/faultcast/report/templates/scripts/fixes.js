@@ -1,16 +1,36 @@
-// A file's fixes as bars that end at the scanned commit.
+// A file's past fixes: as bars that end at the scanned commit, and one by one with their evidence.
 
 const DAY = 86_400_000;
 
-function fixTimeline(dates, today) {
+function pastFixes(file, { fixes }) {
+  if (!file.fixAges.length) return [html("p", { class: "quiet" }, "No commit that changed it reads as a bug fix.")];
+  const { links, today } = file.repository;
+
+  function entry([commit, date, subject, probability, evidence]) {
+    const why = [`${percent(probability)} likely a fix`, ...evidence].join(" · ");
+    const hash = hostLink(links && links.commit + commit, html("code", {}, commit.slice(0, 9)));
+    const when = html("span", { class: "place" }, `${date} `, hash);
+    return html("li", { class: "label" }, html("b", {}, subject), " ", when, html("span", { class: "why" }, withCode(why)));
+  }
+
+  const listed = (fixes[file.row] ?? []).map(entry);
+  const rest = file.fixAges.length - listed.length;
+  return [
+    ...fixTimeline(file, today),
+    html("ol", { class: "fixes" }, listed),
+    html("p", { class: "quiet" }, withCode(rest ? "`faultcast why` lists them all, with their evidence." : "")),
+  ];
+}
+
+// `fixAges` are whole days before the scanned commit, counted as the reasons count them.
+function fixTimeline({ fixAges: ages, lastFix }, today) {
   const [WIDTH, HEIGHT] = [380, 64];
   const now = Date.parse(today);
-  const ages = dates.map((date) => Math.max((now - Date.parse(date)) / DAY, 0));
-  const span = Math.max(ages[0] + 1, 729);
+  const span = Math.max(Math.max(...ages) + 1, 729);
   const [months, periodName] = span > 3650 ? [6, "half-year"] : span > 1095 ? [3, "quarter"] : [1, "month"];
   const period = (365 * months) / 12;
   const counts = new Array(Math.ceil(span / period)).fill(0);
-  for (const age of ages) counts[Math.floor(age / period)] += 1;
+  for (const age of ages) counts[Math.floor((age * 12) / (365 * months))] += 1;
 
   const most = Math.max(...counts);
   const x = (age) => WIDTH * (1 - age / (counts.length * period));
@@ -25,7 +45,7 @@ function fixTimeline(dates, today) {
   const label = (text, across, anchor) => svg("text", { x: across, y: HEIGHT + 16, "text-anchor": anchor }, text);
   const oldest = counts.length * period;
   const recent = ages.filter((age) => age < 365).length;
-  const summary = `${counted(dates.length, "fix", "fixes")}, ${recent ? whole(recent) : "none"} in the past year.`;
+  const summary = `${counted(ages.length, "fix", "fixes")}, ${recent ? whole(recent) : "none"} in the past year.`;
   return [
     html("p", {}, summary),
     svg(
@@ -37,6 +57,6 @@ function fixTimeline(dates, today) {
       label(dateAt(oldest / 2).slice(0, 7), WIDTH / 2, "middle"),
       label(today.slice(0, 7), WIDTH, "end"),
     ),
-    html("p", { class: "quiet" }, `By ${periodName}, with at most ${whole(most)}. Latest fix: ${dates.at(-1)}.`),
+    html("p", { class: "quiet" }, `By ${periodName}, with at most ${whole(most)}. Latest fix: ${lastFix}.`),
   ];
 }

@@ -1,0 +1,71 @@
+// The rules of workflows/scan/plan.py and the words of views/scan/plan.py. A browser test holds them together.
+
+// A share of the lines, such as "20%", or their number. Null if it is neither.
+function parseBudget(text, allLines) {
+  const [, points, lines] = text.trim().match(/^(?:(\d*\.?\d+) ?%|(\d{1,15}|\d{1,3}(?:[,_]\d{3})+)(?: ?lines?)?)$/) ?? [];
+  if (points) return points > 100 ? null : { option: `${Number(points)}%`, lines: Math.floor((points * allLines) / 100) };
+  const count = Number(lines?.replace(/[,_]/g, ""));
+  return lines ? { option: String(count), lines: count } : null;
+}
+
+// Marks the passages that fit as `planned`, and gives them as sittings.
+function planSittings({ passages, order, longestSitting, value }, budget) {
+  let left = budget;
+  for (const passage of order) passage.planned = passage.lines <= left && (left -= passage.lines) >= 0;
+  const sittings = [];
+  passages.forEach((passage, row) => {
+    if (!passage.planned) return;
+    let sitting = sittings.at(-1);
+    if (sitting?.file !== passage.file || sitting.lines + passage.lines > longestSitting) {
+      sittings.push((sitting = { file: passage.file, lines: 0, value: 0, passages: [], stretches: [] }));
+    }
+    if (sitting.passages.length && sitting.passages.at(-1) === passages[row - 1]) sitting.stretches.at(-1).end = passage.end;
+    else sitting.stretches.push({ line: passage.line, end: passage.end });
+    sitting.passages.push(passage);
+    sitting.lines += passage.lines;
+    sitting.value += passage[value];
+  });
+  sittings.sort((a, b) => b.value - a.value);
+  return [...Map.groupBy(sittings, ({ file }) => file.group).values()].flat();
+}
+
+function sittingWords({ file, lines, passages, stretches }, value) {
+  const MOST_NAMES = 3;
+  const hottest = passages.toSorted((a, b) => b[value] - a[value]);
+  const names = [...new Set(hottest.map(({ within }) => within).filter(Boolean))];
+  const more = names.length > MOST_NAMES ? ` and ${whole(names.length - MOST_NAMES)} more` : "";
+  const untested = value === "untested" ? `, ${whole(sum(passages, "uncovered"))} of them untested` : "";
+  const [{ line, reasons }] = hottest;
+  return {
+    line,
+    ranges: stretches.map(lineRange).join(", "),
+    link: linkTo(file, stretches[0].line, stretches[0].end),
+    size: counted(lines, "line") + untested,
+    points: [
+      ...(names.length ? [`in ${names.slice(0, MOST_NAMES).join(", ")}${more}`] : []),
+      ...(reasons.length ? [`line ${line}: ${reasons.join("; ")}`] : []),
+    ],
+  };
+}
+
+// `patterns` are those with which formats/markdown.py keeps text from becoming markup, a link or a mention.
+function checklist(sittings, { value, patterns }) {
+  const [linked, markup] = [new RegExp(patterns.linked, "gi"), new RegExp(patterns.markup, "g")];
+  const escaped = (text) =>
+    text.trim().replace(linked, "$&\u2060").replace(markup, (found) => `${found.slice(0, -1)}\\${found.at(-1)}`);
+  return sittings.flatMap((sitting) => {
+    const { ranges, link, size, points } = sittingWords(sitting, value);
+    const title = `**${escaped(`${sitting.file.path}:${ranges}`)}**`;
+    return [`- [ ] ${link ? `[${title}](${link})` : title} · ${size}`, ...points.map((point) => `  - ${escaped(point)}`)];
+  });
+}
+
+// The riskiest functions of which the plan holds less than half, with the lines that it could hold and those that it does.
+function leftOut({ riskiest, value }, functions) {
+  return functions.slice(0, riskiest).flatMap((item) => {
+    const isOwn = ({ within, line }) => within === item.name && item.line <= line && line <= item.end;
+    const own = item.file.passages.filter((passage) => isOwn(passage) && passage[value]);
+    const [lines, held] = [own, own.filter(({ planned }) => planned)].map((passages) => sum(passages, "lines"));
+    return 2 * held < lines ? [{ item, lines, held }] : [];
+  });
+}
