@@ -6,10 +6,12 @@ Commits are compared with `git log --follow`, and the writers of lines with `git
 import re
 import sys
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 
 from faultcast.features.snapshot import Snapshot
+from faultcast.git.process import GitError
 from faultcast.history.traits import is_telling
 from faultcast.prediction.predictor import Predictor
 from faultcast.project import Options, Project
@@ -22,7 +24,8 @@ def compare(path):
     commits, lines = Counter(), Counter()
     for row in np.argsort(-Predictor("file").predict(snapshot).risk)[:FILES].tolist():
         commits.update(commit_verdicts(snapshot, row))
-        lines.update(line_verdicts(snapshot, row))
+        with suppress(GitError):  # Blame gives up in a clone that lacks a blob.
+            lines.update(line_verdicts(snapshot, row))
     print(f"{path}\n  commits: {dict(commits.most_common())}\n  lines: {dict(lines.most_common())}", flush=True)
 
 

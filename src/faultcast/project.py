@@ -24,7 +24,7 @@ from faultcast.history.log import MainLine, read_log, read_main_line
 from faultcast.source.batch import Blob, measure_blobs
 from faultcast.source.conventions import Kind, is_source
 from faultcast.source.disk import measure_paths
-from faultcast.source.folders import find_projects
+from faultcast.source.folders import find_roots
 from faultcast.source.results import FileMetrics
 from faultcast.source.selection import LINK, MAX_BYTES, SUBMODULE, TOO_LARGE, Selection, Skipped
 from faultcast.support.errors import InputError
@@ -112,7 +112,7 @@ class Project:
             files, skipped = measure_paths(
                 [self.folder], include=options.include, exclude=options.exclude, jobs=options.jobs, cache=options.cache
             )
-            return _code_of(files, skipped, partial(_read_files, find_projects([self.folder])[0].root), {})
+            return _code_of(files, skipped, partial(_read_files, find_roots([self.folder])[0].root), {})
         tree = list_tree(self.repository, self.line.commits[landing] if landing is not None else self.commit or "HEAD")
         code = self.measure(blobs := dict(tree.files), self._selection_of(blobs))
         others = [Skipped(path, LINK) for path in tree.links if is_source(path)]
@@ -139,13 +139,13 @@ class Project:
         )
         return _code_of(dict(zip(dict(wanted), measured, strict=True)), skipped, read, blobs)
 
-    def changes(self, pairs: Sequence[str]) -> Changes:
-        """Each pair is a commit's hash, "HASH BASE", or `STAGED`."""
+    def changes(self, pairs: Sequence[str], *, whole: bool = False) -> Changes:
+        """Each pair is a commit's hash, "HASH BASE", or `STAGED`. With `whole`, docs and data are counted too."""
         committed = {f"{pair}-": pair for pair in pairs if pair != STAGED}
-        read, batched = partial(read_chunks, self.git), partial(in_batches, *PAIRS_PER_BATCH)
-        found = dict(
-            zip(committed.values(), self._changes.chunks(committed, read, batched, "Reading changes"), strict=True)
-        )
+        whole = whole or self._stores[True].holds(committed)
+        read, batched = partial(read_chunks, self.git, whole), partial(in_batches, *PAIRS_PER_BATCH)
+        chunks = self._stores[whole].chunks(committed, read, batched, "Reading changes")
+        found = dict(zip(committed.values(), chunks, strict=True))
         if STAGED in pairs:
             (found[STAGED],) = chunks_of([self.staged])
         return joined_changes([found[pair] for pair in pairs])
@@ -191,8 +191,11 @@ class Project:
         return Selection(self.options.include, self.options.exclude, attributes)
 
     @cached_property
-    def _changes(self) -> Store:
-        return self.store(f"changes-{changes.VERSION}", diff_fingerprint())
+    def _stores(self) -> dict[bool, Store]:
+        """Of changes, by whether they are read whole."""
+        return {
+            whole: self.store(f"changes-{changes.VERSION}", f"{diff_fingerprint()} {whole}") for whole in (False, True)
+        }
 
     @cached_property
     def _archive(self) -> Archive:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faultcast.history.fragments import without_comments
-from faultcast.history.traits import TRAITS, Text, Trait, has
+from faultcast.history.traits import TRAITS, CodeText, Trait, has
 from faultcast.project import Code, Options
 from faultcast.source.conventions import ending_of
 from faultcast.support.arrays import Bools, Ints, Records, starts_of
@@ -115,7 +115,7 @@ def read_lines(code: Code, options: Options) -> Lines:
 
 
 def names_in(text: bytes) -> NDArray[np.uint32]:
-    return Text(b"\n" + text).word_hashes()
+    return CodeText(b"\n" + text).word_hashes()
 
 
 def _batches(files: Iterable[tuple[str, bytes]]) -> Iterator[list[tuple[str, bytes]]]:
@@ -143,7 +143,7 @@ def _packed(files: list[tuple[str, bytes]]) -> list[bytes]:
 
 def _described(written: list[bytes], code: list[bytes]) -> tuple[Records, NDArray[np.uint32]]:
     """`code` holds the same lines without their comments."""
-    text, table = Text(b"\n" + b"\n".join(code)), np.zeros(len(code), SOURCE_LINE)
+    text, table = CodeText(b"\n" + b"\n".join(code)), np.zeros(len(code), SOURCE_LINE)
     traits = text.traits(None)
     for name in TRAITS.names or ():
         table[name] = traits[name]

@@ -3,8 +3,11 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple
 
 from faultcast.git.objects import blob_sizes
@@ -72,6 +75,9 @@ class Patch(Sequence[Hunk]):
         return bool(self.text)
 
 
+NO_HUNKS = Patch()
+
+
 class FileChange(NamedTuple):
     status: str
     """A added, D deleted, M modified, R renamed, T changed in type, G written by a merge."""
@@ -81,7 +87,7 @@ class FileChange(NamedTuple):
     old_blob: str
     blob: str
     """A side that does not exist has a hash of zeros."""
-    hunks: Patch = Patch()
+    hunks: Patch = NO_HUNKS
 
 
 class Diff(NamedTuple):
@@ -99,22 +105,23 @@ def diff_commits(
     pathspecs: Sequence[str] = (),
     ignore_whitespace: bool = False,
     overrides: Sequence[str] = (),
+    settings: Sequence[str] = (),
 ) -> Iterator[Diff]:
     """Yield one diff for each of `commits`, in order.
 
     Each is a full hash, compared with its parent (a merge gives no changes), or "HASH BASE" to compare with BASE.
     Hunks treat every file as text, so ask for them with `pathspecs` such as `*.py`.
-    `overrides` are options of git's that come after the usual ones.
+    `overrides` are options of git's that come after the usual ones, and `settings` ones before the command.
     """
     options = [SIMILAR_RENAMES, *(HUNK_OPTIONS if hunks else ()), *(["-w"] if hunks and ignore_whitespace else [])]
     options += overrides
     done = 0
     try:
-        for diff in _diff_tree(repository, commits, options, pathspecs):
+        for diff in _diff_tree(repository, commits, options, pathspecs, settings):
             done += 1
             yield diff
     except GitError:  # Git dies at the first blob that it cannot read.
-        yield from _diff_around_gaps(repository, commits[done:], options, pathspecs)
+        yield from _diff_around_gaps(repository, commits[done:], options, pathspecs, settings)
 
 
 def list_changes_by_name(repository: Repository, commits: Sequence[str]) -> Iterator[Diff]:
@@ -122,18 +129,27 @@ def list_changes_by_name(repository: Repository, commits: Sequence[str]) -> Iter
     return _diff_tree(repository, commits, [EXACT_RENAMES], ())
 
 
-def diff_texts(repository: Repository, commits: Sequence[str]) -> Iterator[Diff]:
-    """Like `diff_commits`, with the hunks of every file that is text by its content, whatever attributes say."""
+def diff_texts(repository: Repository, commits: Sequence[str], only: Sequence[str] = ()) -> Iterator[Diff]:
+    """Like `diff_commits`, with the hunks of every file that is text by its content, whatever its attributes say.
+
+    Given patterns of .gitattributes in `only`, other files may come without hunks. Pathspecs would be far slower.
+    """
     if (repository.common_folder / "info" / "attributes").exists():  # No option turns this file off.
-        return map(without_binaries, diff_commits(repository, commits, hunks=True))
-    return diff_commits(repository, commits, hunks=True, overrides=["--no-text"])
+        yield from map(without_binaries, diff_commits(repository, commits, hunks=True))
+        return
+    with TemporaryDirectory() as folder:
+        attributes, settings = Path(folder, "attributes"), []
+        with suppress(OSError):  # A full disk only costs time.
+            attributes.write_bytes(as_lines(["* -diff" * bool(only), *(f"{pattern} !diff" for pattern in only)]))
+            settings = ["-c", f"core.attributesFile={attributes}", "-c", "core.ignoreCase=true"]
+        yield from diff_commits(repository, commits, hunks=True, overrides=["--no-text"], settings=settings)
 
 
 def without_binaries(diff: Diff) -> Diff:
     """Drop the hunks that git would not have given, had it not been told that every file is text."""
     return diff._replace(
         changes=[
-            change._replace(hunks=Patch()) if b"\0" in (text := change.hunks.text) or text[LARGEST_TEXT:] else change
+            change._replace(hunks=NO_HUNKS) if b"\0" in (text := change.hunks.text) or text[LARGEST_TEXT:] else change
             for change in diff.changes
         ]
     )
@@ -151,14 +167,16 @@ def parse_changes(output: bytes) -> list[FileChange]:
     """Read what any of git's diff commands prints for one comparison, given `FILE_OPTIONS` and `HUNK_OPTIONS`."""
     listing, *patches = (b"\n" + output).split(b"\ndiff --git ")
     hunks = {blobs[1].decode(): _patch(patch) for patch in patches if (blobs := _BLOBS.search(patch))}
-    text, none = path_text(listing), Patch()
+    text = path_text(listing)
     if "\n::" in text:
         return [_merged(unquoted_path(path), *blobs.split()) for blobs, path in _MERGED_FILE.findall(text)]
-    changes = []
-    for old_blob, blob, status, old, new in _FILE.findall(text):
-        path, patch = unquoted_path(new), hunks.get(f"{old_blob}..{blob}", none) if hunks else none
-        changes.append(FileChange(status, unquoted_path(old) if old else path, path, old_blob, blob, patch))
-    return changes
+    rows = _FILE.findall(text)
+    if '"' in text:
+        rows = [(*row[:3], unquoted_path(row[3]), unquoted_path(row[4])) for row in rows]
+    return [
+        FileChange(status, old or new, new, old_blob, blob, hunks.get(f"{old_blob}..{blob}", NO_HUNKS))
+        for old_blob, blob, status, old, new in rows
+    ]
 
 
 def _merged(path: str, *blobs: str) -> FileChange:
@@ -167,9 +185,13 @@ def _merged(path: str, *blobs: str) -> FileChange:
 
 
 def _diff_tree(
-    repository: Repository, commits: Sequence[str], options: Sequence[str], pathspecs: Sequence[str]
+    repository: Repository,
+    commits: Sequence[str],
+    options: Sequence[str],
+    pathspecs: Sequence[str],
+    settings: Sequence[str] = (),
 ) -> Iterator[Diff]:
-    arguments = ("diff-tree", "--stdin", "--root", "--always", *FILE_OPTIONS, *options, "--", *pathspecs)
+    arguments = (*settings, "diff-tree", "--stdin", "--root", "--always", *FILE_OPTIONS, *options, "--", *pathspecs)
     if not commits:
         return
     commit, parts, count = "", list[bytes](), 0
@@ -187,14 +209,20 @@ def _diff_tree(
 
 
 def _diff_around_gaps(
-    repository: Repository, commits: Sequence[str], options: Sequence[str], pathspecs: Sequence[str]
+    repository: Repository,
+    commits: Sequence[str],
+    options: Sequence[str],
+    pathspecs: Sequence[str],
+    settings: Sequence[str] = (),
 ) -> Iterator[Diff]:
     """Diff the files whose content is there, and list the others by name."""
     listed = list(_diff_tree(repository, commits, [EXACT_RENAMES], pathspecs))
     needed = [[blob for change in diff.changes for blob in _blobs(change)] for diff in listed]
     readable = set(blob_sizes(repository, chain.from_iterable(needed)))
     gaps = [[blob for blob in blobs if blob not in readable] for blobs in needed]
-    whole = _diff_tree(repository, [c for c, gap in zip(commits, gaps, strict=True) if not gap], options, pathspecs)
+    whole = _diff_tree(
+        repository, [c for c, gap in zip(commits, gaps, strict=True) if not gap], options, pathspecs, settings
+    )
     for commit, diff, gap in zip(commits, listed, gaps, strict=True):
         if not gap:
             yield next(whole)
@@ -203,7 +231,7 @@ def _diff_around_gaps(
         changes = diff.changes
         if len(lacking) < len(changes) and len(lacking) <= MOST_EXCLUDED_FILES:
             excluded = {f":(exclude,literal){path}" for change in lacking for path in (change.old_path, change.path)}
-            (rest,) = _diff_tree(repository, [commit], options, [*pathspecs, *excluded])
+            (rest,) = _diff_tree(repository, [commit], options, [*pathspecs, *excluded], settings)
             changes = sorted(rest.changes + lacking, key=lambda change: change.path)
         yield Diff(diff.commit, changes, tuple(gap))
 

@@ -15,7 +15,7 @@ class TreeFile(NamedTuple):
     blob: str
 
 
-class Tree(NamedTuple):
+class TreeListing(NamedTuple):
     files: list[TreeFile]
     links: list[str]
     submodules: list[str]
@@ -26,10 +26,10 @@ def list_files(repository: Repository, commit: str) -> list[TreeFile]:
     return list_tree(repository, commit).files
 
 
-def list_tree(repository: Repository, commit: str) -> Tree:
+def list_tree(repository: Repository, commit: str) -> TreeListing:
     listing = path_text(repository.run("ls-tree", "-r", "-z", "--full-tree", commit))
     entries = [entry.partition("\t") for entry in listing.split("\0")]
-    return Tree(
+    return TreeListing(
         [TreeFile(path, details.rpartition(" ")[2]) for details, _, path in entries if details.startswith("100")],
         [path for details, _, path in entries if details.startswith("120")],
         [path for details, _, path in entries if details.startswith("160")],

@@ -1,6 +1,7 @@
 """What changes did, as tables of files, hunks and lines. A commit, a merge, a branch and the index are all pairs."""
 
 import re
+import struct
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -15,10 +16,11 @@ from faultcast.git.diffs import Diff, FileChange, diff_texts
 from faultcast.git.repository import Repository
 from faultcast.history.chunks import Chunk, Names, packed_names
 from faultcast.history.fixes.detector import diff_scores
+from faultcast.history.fixes.footprint import CHANGELOGS
 from faultcast.history.fragments import HASH_COMMENTED
 from faultcast.history.matching import DiffLines, continued_lines
-from faultcast.history.traits import TRAITS, Text, Trait, has
-from faultcast.source.conventions import ending_of, is_source
+from faultcast.history.traits import TRAITS, CodeText, Trait, has
+from faultcast.source.conventions import CODE_ENDINGS, ending_of, is_source
 from faultcast.support.arrays import Bools, Floats, Ints, Records, starts_of
 
 VERSION = 1
@@ -105,16 +107,14 @@ def blob_keys(hashes: Iterable[str]) -> NDArray[np.uint64]:
 
 
 def file_parts(diffs: Sequence[Diff]) -> list[bytes]:
-    """The names alone of several pairs."""
-    paths, changes = Names(), [change for diff in diffs for change in diff.changes]
-    files = np.zeros(len(changes), FILE)
-    if changes:
-        status, old_paths, new_paths, old_blobs, blobs, _ = zip(*changes, strict=True)
-        files["pair"] = np.repeat(np.arange(len(diffs)), [len(diff.changes) for diff in diffs])
-        files["status"] = np.frombuffer("".join(status).encode(), "S1")
-        files["path"], files["old_path"] = (list(map(paths.__getitem__, names)) for names in (new_paths, old_paths))
-        files["old_blob"], files["blob"] = blob_keys(old_blobs), blob_keys(blobs)
-    return [files.tobytes(), packed_names(paths)]
+    """The rows of `FILE` for several pairs, and their paths."""
+    paths, pack = Names(), struct.Struct("<iciiQQ").pack
+    rows = [
+        pack(pair, status.encode(), paths[old_path], paths[path], int(old_blob[:16], 16), int(blob[:16], 16))
+        for pair, diff in enumerate(diffs)
+        for status, old_path, path, old_blob, blob, _ in diff.changes
+    ]
+    return [b"".join(rows), packed_names(paths)]
 
 
 def joined_files(chunks: Sequence[Chunk], pair_counts: Ints) -> tuple[Records, Names]:
@@ -136,9 +136,13 @@ def joined_changes(chunks: Sequence[Chunk]) -> Changes:
     return Changes(*joined_files(chunks, np.ones(len(chunks), int)), counts, hunks, lines, scores, is_complete)
 
 
-def read_chunks(repository: Repository, pairs: list[str]) -> list[Chunk]:
-    """Each pair is "HASH BASE", or the hash of a commit to compare with its one parent."""
-    return [chunk for batch in _batches(diff_texts(repository, pairs)) for chunk in chunks_of(batch)]
+def read_chunks(repository: Repository, whole: bool, pairs: list[str]) -> list[Chunk]:
+    """Each pair is "HASH BASE", or the hash of a commit to compare with its one parent.
+
+    Unless they are read `whole`, the lines of files other than source code and changelogs go uncounted.
+    """
+    only = () if whole else (*(f"*.{ending}" for ending in sorted(CODE_ENDINGS)), *CHANGELOGS)
+    return [chunk for batch in _batches(diff_texts(repository, pairs, only)) for chunk in chunks_of(batch)]
 
 
 def chunks_of(diffs: Sequence[Diff]) -> list[Chunk]:
@@ -211,7 +215,7 @@ def _traits(texts: Sequence[bytes], uses_hash: Bools) -> tuple[Records, Bools]:
         breaks = np.flatnonzero(data == ord("\n"))
         sign, file = data[breaks + 1], np.searchsorted(sizes, breaks + sizes[start], side="right") - 1
         data[breaks + 1] = ord(" ")
-        table, is_line = Text(data.tobytes()).traits(uses_hash[file]), (sign == ord("+")) | (sign == ord("-"))
+        table, is_line = CodeText(data.tobytes()).traits(uses_hash[file]), (sign == ord("+")) | (sign == ord("-"))
         table["indent"] -= table["indent"] > 0
         tables.append(table[is_line])
         signs.append(sign[is_line] == ord("+"))

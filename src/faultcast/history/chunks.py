@@ -57,6 +57,10 @@ class Store:
             self._known |= fresh
         return [self._known[key] for key in subjects]
 
+    def holds(self, keys: Iterable[str]) -> bool:
+        """Whether all have been given out before."""
+        return all(key in self._known for key in keys)
+
     def _fetch(self, keys: list[str]) -> None:
         stored = self._cache.get(key + self._salt for key in keys) if keys else {}
         chunks = {key.removesuffix(self._salt): _unpacked(value) for key, value in stored.items()}

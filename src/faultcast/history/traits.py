@@ -66,7 +66,7 @@ class Words(NamedTuple):
     """The first eight bytes; 0 for a longer word, which is no keyword."""
 
 
-class Text:
+class CodeText:
     """Lines end to end, each after a line break."""
 
     def __init__(self, text: bytes) -> None:

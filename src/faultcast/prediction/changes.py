@@ -168,7 +168,7 @@ def _taught(project: Project, landing: int, model: Model) -> Adjustment:
         return Adjustment(**json.loads(stored))
     history = project.history(landing)
     numbers = np.flatnonzero(readable_commits(history) & (history.commits.landing >= history.first_recent))
-    commits = commit_changes(project, history, numbers[-LATEST_COMMITS:])
+    commits = commit_changes(project, history, numbers[-LATEST_COMMITS:], whole=False)
     if not (is_usable := commits.changes.is_complete & commits.is_in_scope).any():
         return Adjustment()
     adjustment = _fitted(_Scores(commits, model), is_usable, history.times[commits.landing], history.now)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from faultcast.source.batch import Blob, blob_id, measure_blobs
-from faultcast.source.folders import Project, find_projects
+from faultcast.source.folders import SourceRoot, find_roots
 from faultcast.source.results import FileMetrics
 from faultcast.source.selection import MAX_BYTES, TOO_LARGE, Selection, Skipped
 from faultcast.support.errors import InputError
@@ -15,7 +15,7 @@ def measure_paths(
     paths: Sequence[Path], *, include: Sequence[str], exclude: Sequence[str], jobs: int | None, cache: bool
 ) -> tuple[dict[str, FileMetrics], list[Skipped]]:
     """The files that count, and the files and folders that do not, both in the order of their paths."""
-    projects = find_projects(paths)
+    projects = find_roots(paths)
     files: dict[str, FileMetrics] = {}
     skipped: dict[str, str] = {}
     for project in projects:
@@ -38,7 +38,7 @@ def _prefix(root: Path) -> str:
 
 
 def _outcomes(
-    project: Project, selection: Selection, jobs: int | None, cache: bool
+    project: SourceRoot, selection: Selection, jobs: int | None, cache: bool
 ) -> Iterator[tuple[str, FileMetrics | Skipped]]:
     found = [_identify(project, path, selection) for path in sorted(project.files)]
     blobs = [blob for blob in found if isinstance(blob, Blob)]
@@ -47,7 +47,7 @@ def _outcomes(
     yield from zip((blob.path for blob in blobs), measured, strict=True)
 
 
-def _identify(project: Project, path: str, selection: Selection) -> Blob | Skipped:
+def _identify(project: SourceRoot, path: str, selection: Selection) -> Blob | Skipped:
     if why := selection.why_skipped(path, project.files[path]):
         return Skipped(path, why)
     file = project.root / path

@@ -20,7 +20,7 @@ _FOREIGN_CELL = r"\s*%%(?!time|capture|prun)"
 _MAGIC = r"^([ \t]*+(?:[\w, ]+= *)?)(?:%%?[a-z].*|!(?!=).*|\?.*|[\w.]+\?\??$)"
 
 
-class Code(NamedTuple):
+class EmbeddedCode(NamedTuple):
     source: bytes
     language: str | None
     why_unparsed: str = NO_PARSER
@@ -33,22 +33,22 @@ class Code(NamedTuple):
         return self.stored_lines[min(line, len(self.stored_lines)) - 1] if self.stored_lines else line
 
 
-def code_of(content: bytes, ending: str) -> Code:
+def code_of(content: bytes, ending: str) -> EmbeddedCode:
     if ending in COMPONENT_ENDINGS:
         return _scripts(content)
     if ending == NOTEBOOK_ENDING:
         try:
             return _cells(content)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            return Code(content, None, "not a notebook that can be read; only lines are counted")
+            return EmbeddedCode(content, None, "not a notebook that can be read; only lines are counted")
     if ending == "h" and re.search(_OBJECTIVE_C, b"\n" + content):
-        return Code(content, None)
+        return EmbeddedCode(content, None)
     if ending == "h" and any(re.search(sign, b"\n" + content) for sign in _ONLY_IN_CPP):
-        return Code(content, "cpp")
-    return Code(content, LANGUAGE_BY_ENDING.get(ending))
+        return EmbeddedCode(content, "cpp")
+    return EmbeddedCode(content, LANGUAGE_BY_ENDING.get(ending))
 
 
-def _scripts(page: bytes) -> Code:
+def _scripts(page: bytes) -> EmbeddedCode:
     """Of a Vue or Svelte component, with all else blanked."""
     spans, languages = [], set()
     for script in re.finditer(_SCRIPT, page):
@@ -58,13 +58,13 @@ def _scripts(page: bytes) -> Code:
             languages.add(language := name if name in ENDINGS else LANGUAGE_BY_ENDING.get(name))
             spans += [script.span(2)] if language else []
     if languages == {None}:
-        return Code(page, None)
+        return EmbeddedCode(page, None)
     edges = [0, *(edge for span in spans for edge in span), len(page)]
     language = next((typed for typed in ("tsx", "typescript") if typed in languages), "javascript")
-    return Code(blanked(page, zip(edges[::2], edges[1::2], strict=True)), language, markup=blanked(page, spans))
+    return EmbeddedCode(blanked(page, zip(edges[::2], edges[1::2], strict=True)), language, markup=blanked(page, spans))
 
 
-def _cells(content: bytes) -> Code:
+def _cells(content: bytes) -> EmbeddedCode:
     """The code cells of a notebook, one after another."""
     notebook = json.loads(_with_line_numbers(content.decode()), strict=False)
     about = notebook.get("metadata", {})
@@ -76,7 +76,9 @@ def _cells(content: bytes) -> Code:
     if language == "python":  # IPython's own commands stand as one operand each.
         text = re.sub(_MAGIC, r"\1_", text, flags=re.MULTILINE)
     stored_lines = [number for number, _ in lines]
-    return Code(text.encode(errors="replace"), language if language in ENDINGS else None, stored_lines=stored_lines)
+    return EmbeddedCode(
+        text.encode(errors="replace"), language if language in ENDINGS else None, stored_lines=stored_lines
+    )
 
 
 def _with_line_numbers(text: str) -> str:

@@ -16,7 +16,7 @@ _Ignores = list[tuple[str, Callable[[str], bool | None]]]
 
 
 @dataclass
-class Project:
+class SourceRoot:
     """The files found below one root. Paths are relative to it, and those of folders end in `/`."""
 
     root: Path
@@ -27,16 +27,16 @@ class Project:
     skipped: list[Skipped] = field(default_factory=list)
 
 
-def find_projects(paths: Sequence[Path]) -> list[Project]:
+def find_roots(paths: Sequence[Path]) -> list[SourceRoot]:
     """A path's root is that of the repository it lies in, or else the folder itself."""
-    projects: dict[Path, Project] = {}
+    projects: dict[Path, SourceRoot] = {}
     for given in paths:
         if not given.is_dir() and not given.is_file():
             raise InputError(f"{given} is not a file or folder" if given.exists() else f"{given} does not exist")
         path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
         folder = path if path.is_dir() else path.parent
         root = next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), folder)
-        project = projects.setdefault(root, Project(root))
+        project = projects.setdefault(root, SourceRoot(root))
         inside = "".join(f"{part}/" for part in folder.relative_to(root).parts)
         ignores = _rules_above(project, inside)
         if path.is_dir():
@@ -48,7 +48,7 @@ def find_projects(paths: Sequence[Path]) -> list[Project]:
     return list(projects.values())
 
 
-def _rules_above(project: Project, folder: str) -> _Ignores:
+def _rules_above(project: SourceRoot, folder: str) -> _Ignores:
     ignores = [("", _matcher(_read(project.root / ".git/info/exclude")))]
     above = ""
     for name in folder.split("/")[:-1]:
@@ -59,7 +59,7 @@ def _rules_above(project: Project, folder: str) -> _Ignores:
     return ignores
 
 
-def _walk(project: Project, asked_for: str, ignores: _Ignores) -> None:
+def _walk(project: SourceRoot, asked_for: str, ignores: _Ignores) -> None:
     waiting = [(asked_for, ignores)]
     while waiting:
         folder, ignores = waiting.pop()
@@ -73,7 +73,7 @@ def _walk(project: Project, asked_for: str, ignores: _Ignores) -> None:
                 project.files[path] = asked_for
 
 
-def _entries(project: Project, folder: str) -> Iterator[tuple[os.DirEntry[str], str]]:
+def _entries(project: SourceRoot, folder: str) -> Iterator[tuple[os.DirEntry[str], str]]:
     """The folders and source files in `folder`."""
     try:
         with os.scandir(project.root / folder) as entries:
@@ -87,7 +87,7 @@ def _entries(project: Project, folder: str) -> Iterator[tuple[os.DirEntry[str], 
         project.skipped.append(Skipped(folder or "./", f"cannot be read: {error.strerror}"))
 
 
-def _why_passed_over(project: Project, entry: os.DirEntry[str], path: str, ignores: _Ignores) -> str | None:
+def _why_passed_over(project: SourceRoot, entry: os.DirEntry[str], path: str, ignores: _Ignores) -> str | None:
     if entry.is_symlink():
         return LINK
     if _is_ignored(path, ignores):
@@ -98,7 +98,7 @@ def _why_passed_over(project: Project, entry: os.DirEntry[str], path: str, ignor
     return None if entry.is_file() else "not a regular file"
 
 
-def _read_rules(project: Project, folder: str, ignores: _Ignores) -> _Ignores:
+def _read_rules(project: SourceRoot, folder: str, ignores: _Ignores) -> _Ignores:
     if attributes := _read(project.root / folder / ".gitattributes"):
         project.attributes[f"{folder}.gitattributes"] = attributes
     content = _read(project.root / folder / ".gitignore")

@@ -5,14 +5,14 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser, Range, Tree
 
-from faultcast.source.languages.table import Role, Table
+from faultcast.source.languages.table import Role, Syntax
 
 KIND_IDS = 1 << 16  # Errors have the last one.
 CLOSERS = frozenset({")", "]", "}", "]]", "\n", "\0"})
 
 
 class Grammar:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Syntax) -> None:
         module, _, function = table.grammar.rpartition(".")
         self.table = table
         self.language = Language(getattr(import_module(module), function)())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from faultcast.source.conventions import ending_of
-from faultcast.source.embedded import Code, code_of
+from faultcast.source.embedded import EmbeddedCode, code_of
 from faultcast.source.flow.complexity import Complexity, complexity
 from faultcast.source.grammar import grammar_of
 from faultcast.source.lines import line_counts, line_kinds, with_markup
@@ -49,7 +49,7 @@ def measure(content: bytes, path: str) -> FileMetrics:
     return FileMetrics(code.language, total, functions, imports, _remarks(gaps + survey.gaps, errors, code))
 
 
-def _remarks(gaps: list[Gap], errors: list[int], code: Code) -> list[str]:
+def _remarks(gaps: list[Gap], errors: list[int], code: EmbeddedCode) -> list[str]:
     """What was left out, and where errors stay in the tree."""
     spans = [(code.stored_line(first), code.stored_line(last), why) for first, last, why in gaps]
     remarks = [
@@ -118,7 +118,7 @@ class _Survey:
         return tuple(totals.values())
 
 
-def _with_lines(functions: list[_Function], kinds: bytes, code: Code) -> Iterator[FunctionMetrics]:
+def _with_lines(functions: list[_Function], kinds: bytes, code: EmbeddedCode) -> Iterator[FunctionMetrics]:
     """After its first line, an inner function's lines are its own and not its parent's."""
     own = [bytearray(kinds[function.start_line - 1 : function.end_line]) for function in functions]
     for inner in functions:

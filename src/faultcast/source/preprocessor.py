@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from faultcast.source.languages.table import Table
+from faultcast.source.languages.table import Syntax
 from faultcast.source.masking import Span, blank
 
 MAX_DEPTH = 64
@@ -37,7 +37,7 @@ class Preprocessed:
     """What follows each `#define`."""
 
 
-def preprocess(source: bytes, table: Table) -> Preprocessed:
+def preprocess(source: bytes, table: Syntax) -> Preprocessed:
     """Where there are macros to be understood, comments are blanked too."""
     code, comments = _without_literals(source, table.literals)
     text = bytearray(source)
@@ -87,7 +87,7 @@ def _without_literals(source: bytes, literals: bytes) -> tuple[bytearray, list[S
     return code, comments
 
 
-def _unwanted(directives: list[re.Match[bytes]], code: bytearray, table: Table) -> tuple[list[Span], list[Span]]:
+def _unwanted(directives: list[re.Match[bytes]], code: bytearray, table: Syntax) -> tuple[list[Span], list[Span]]:
     """The branch that is switched off, and those that cannot follow the first."""
     branches = [(opening.end(), closing.start() - 1) for opening, closing in pairwise(directives)]
     branches = [(start, max(start, end)) for start, end in branches]
@@ -97,7 +97,7 @@ def _unwanted(directives: list[re.Match[bytes]], code: bytearray, table: Table) 
     return disabled, []
 
 
-def _stands_alone(branch: bytearray, table: Table) -> bool:
+def _stands_alone(branch: bytearray, table: Syntax) -> bool:
     code = re.sub(table.literals, b'"', bytes(branch)).strip()
     balanced = code.count(b"{") == code.count(b"}") and code.count(b"(") == code.count(b")")
     is_finished = not code or code[-1] in b";,:" or b"}" in code or not table.needs_semicolons

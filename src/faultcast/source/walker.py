@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from faultcast.source.grammar import Grammar, part_of
-from faultcast.source.languages.table import Role, Table
+from faultcast.source.languages.table import Role, Syntax
 from faultcast.source.macros.rust import WORTH_PARSING, code_in
 
 DECISIONS_AND_JUMPS = (
@@ -185,7 +185,7 @@ class Walker:
         return code
 
 
-def _has_unmarked_body(node: Node, table: Table) -> bool:
+def _has_unmarked_body(node: Node, table: Syntax) -> bool:
     return node.type in table.complete.split() or any(child.type in table.bodies.split() for child in node.children)
 
 

@@ -10,7 +10,7 @@ from faultcast.git.code_host import GITLAB, CodeHost, code_host
 from faultcast.git.objects import read_blobs
 from faultcast.project import Code, Project
 from faultcast.source.annotations.owners import LOCATIONS, MAX_BYTES, CodeOwners, owners_file
-from faultcast.source.folders import find_projects
+from faultcast.source.folders import find_roots
 
 if TYPE_CHECKING:
     from faultcast.source.annotations.coverage import Coverage
@@ -32,7 +32,7 @@ class Annotations:
     @cached_property
     def _root(self) -> Path | None:
         repository = self._project.repository
-        return repository.work_tree if repository else find_projects([self._project.folder])[0].root
+        return repository.work_tree if repository else find_roots([self._project.folder])[0].root
 
     def coverage(self, reports: Sequence[Path]) -> "Coverage":
         from faultcast.source.annotations.coverage import read_coverage

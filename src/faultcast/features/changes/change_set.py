@@ -101,22 +101,26 @@ class Peers(NamedTuple):
     """How many of them came before each of those others."""
 
 
-def commit_changes(project: Project, history: History, numbers: Ints) -> ChangeSet:
-    """Each of these commits as a change. None may be a merge."""
+def commit_changes(project: Project, history: History, numbers: Ints, *, whole: bool = True) -> ChangeSet:
+    """Each of these commits as a change. None may be a merge. `whole` is as for `Project.changes`."""
     pairs = history.commits.id[numbers].astype(str).tolist()
-    return grouped_changes(project, history, numbers, np.arange(len(numbers)), pairs)
+    return grouped_changes(project, history, numbers, np.arange(len(numbers)), pairs, whole=whole)
 
 
-def landing_changes(project: Project, history: History, landings: Ints) -> ChangeSet:
+def landing_changes(project: Project, history: History, landings: Ints, *, whole: bool) -> ChangeSet:
     """Each of these landings, which are in order, as one change with all that it merges."""
     commits, line = history.commits, project.line.commits
     numbers = np.flatnonzero(np.isin(commits.landing, landings))
     merges = set(commits.landing[numbers[commits.is_merge[numbers]]].tolist())
     pairs = [f"{line[at]} {line[at - 1]}" if at in merges else line[at] for at in landings.tolist()]
-    return grouped_changes(project, history, numbers, np.searchsorted(landings, commits.landing[numbers]), pairs)
+    return grouped_changes(
+        project, history, numbers, np.searchsorted(landings, commits.landing[numbers]), pairs, whole=whole
+    )
 
 
-def grouped_changes(project: Project, history: History, numbers: Ints, groups: Ints, pairs: Sequence[str]) -> ChangeSet:
+def grouped_changes(
+    project: Project, history: History, numbers: Ints, groups: Ints, pairs: Sequence[str], *, whole: bool = True
+) -> ChangeSet:
     """The commit `numbers[i]` is part of the change `groups[i]`, whose diff is that of its pair. Both are in order."""
     commits, each = history.commits, np.arange(len(pairs))
     first, last = np.searchsorted(groups, each), np.searchsorted(groups, each, side="right") - 1
@@ -124,7 +128,7 @@ def grouped_changes(project: Project, history: History, numbers: Ints, groups: I
     return ChangeSet(
         project,
         history,
-        project.changes(pairs),
+        project.changes(pairs, whole=whole),
         known=numbers[first],
         landing=commits.landing[numbers[last]],
         author=history.authors[numbers[np.lexsort((weights, groups))[last]]],  # That of its largest commit.
@@ -146,7 +150,7 @@ def readable_commits(history: History) -> Bools:
     return ~history.commits.is_merge & ~np.isin(history.archive.log.commits["key"][: len(history.commits.id)], cut)
 
 
-def peers_of(changes: ChangeSet, *, by_commit: bool) -> Peers | None:
+def peers_of(changes: ChangeSet, *, by_commit: bool, whole: bool) -> Peers | None:
     """Earlier commits, or for a branch earlier landings, each with all that it merged."""
     if (history := changes.history) is None:
         return None
@@ -158,8 +162,8 @@ def peers_of(changes: ChangeSet, *, by_commit: bool) -> Peers | None:
     if not len(numbers := numbers[first : before.max()]):
         return None
     if by_commit:
-        peers = commit_changes(changes.project, history, numbers)
+        peers = commit_changes(changes.project, history, numbers, whole=whole)
     else:
-        peers = landing_changes(changes.project, history, commits.landing[numbers])
+        peers = landing_changes(changes.project, history, commits.landing[numbers], whole=whole)
     is_work = (commits.is_work | commits.is_merge)[numbers]
     return Peers(peers, is_work & peers.changes.is_complete & peers.is_in_scope, before - first)

@@ -171,9 +171,9 @@ def fixed_changes(project: Project, history: History, days: float, most: int) ->
     landing, ids, weights = _fixed_lines(history, first)
     candidates = np.unique(landing[(landing >= start) & (landing < end)])
     is_work = np.isin(candidates, history.commits.landing[past.commit[past.is_work]])
-    whole = landing_changes(project, history, candidates[is_work])
-    added = whole.total(whole.changes.counts["added"] * whole.product)
-    chosen = whole.landing[(added >= FEWEST_LINES) & (added <= MOST_LINES)]
+    landed = landing_changes(project, history, candidates[is_work], whole=False)
+    added = landed.total(landed.changes.counts["added"] * landed.product)
+    chosen = landed.landing[(added >= FEWEST_LINES) & (added <= MOST_LINES)]
     chosen = chosen[np.unique(np.linspace(0, len(chosen) - 1, min(most, len(chosen))).astype(int))].tolist()
     pairs = [f"{project.line.commits[at]} {project.line.commits[at - 1]}" for at in chosen]
     diffs = list(diff_texts(project.git, pairs))

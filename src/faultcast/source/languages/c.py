@@ -1,6 +1,6 @@
 import re
 
-from faultcast.source.languages.table import C_LITERALS, Role, Table, replacing
+from faultcast.source.languages.table import C_LITERALS, Role, Syntax, replacing
 
 RAW_STRING = rb'R"(?<![^\WuUL8]R")(?P<tag>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=tag)"|\Z)'
 # As in `API_EXPORT FORCE_INLINE size_t f(`.
@@ -22,7 +22,7 @@ def _typed(heading: re.Match[bytes]) -> bytes:
 
 _IMPLICIT_INT = replacing(rb"\n(?=\w++[ \t]*+\([^;{}()]*+\)\s*\{)", _typed)
 
-TABLE = Table(
+TABLE = Syntax(
     grammar="tree_sitter_c.language",
     roles={
         Role.OPERAND: "identifier field_identifier type_identifier primitive_type number_literal string_literal"

@@ -1,6 +1,6 @@
-from faultcast.source.languages.table import C_LITERALS, Role, Table
+from faultcast.source.languages.table import C_LITERALS, Role, Syntax
 
-TABLE = Table(
+TABLE = Syntax(
     grammar="tree_sitter_c_sharp.language",
     roles={
         Role.OPERAND: "identifier predefined_type string_literal raw_string_literal character_literal boolean_literal",

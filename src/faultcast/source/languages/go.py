@@ -1,6 +1,6 @@
-from faultcast.source.languages.table import C_LITERALS, Role, Table
+from faultcast.source.languages.table import C_LITERALS, Role, Syntax
 
-TABLE = Table(
+TABLE = Syntax(
     grammar="tree_sitter_go.language",
     roles={
         Role.OPERAND: "identifier field_identifier type_identifier package_identifier interpreted_string_literal"

@@ -1,13 +1,13 @@
 import re
 
-from faultcast.source.languages.table import Role, Table, replacing
+from faultcast.source.languages.table import Role, Syntax, replacing
 
 _QUALIFIER = rb"\b(?:\w++\.)++(?=[A-Z]\w*+(?:<[^()]*>)?\()"  # As in `case shapes.Square(var side)`.
 _QUALIFIED_RECORD_PATTERN = replacing(
     rb"\b(?:case|instanceof)\s(?:[^-{:;]|-(?!>))*+", lambda pattern: re.sub(_QUALIFIER, b"", pattern[0])
 )
 
-TABLE = Table(
+TABLE = Syntax(
     grammar="tree_sitter_java.language",
     roles={
         Role.OPERAND: "identifier type_identifier integral_type floating_point_type string_literal",

@@ -1,6 +1,6 @@
-from faultcast.source.languages.table import C_LITERALS, SINGLE_QUOTED, Role, Table
+from faultcast.source.languages.table import C_LITERALS, SINGLE_QUOTED, Role, Syntax
 
-TABLE = Table(
+TABLE = Syntax(
     grammar="tree_sitter_javascript.language",
     roles={
         Role.OPERAND: "identifier property_identifier number string regex",

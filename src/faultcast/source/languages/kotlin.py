@@ -1,4 +1,4 @@
-from faultcast.source.languages.table import C_LITERALS, Role, Table, replacing
+from faultcast.source.languages.table import C_LITERALS, Role, Syntax, replacing
 
 # The grammar takes a `break` without a label for a variable.
 _BARE_JUMPS = tuple(
@@ -6,7 +6,7 @@ _BARE_JUMPS = tuple(
     for word in (b"break", b"continue")
 )
 
-TABLE = Table(
+TABLE = Syntax(
     grammar="tree_sitter_kotlin.language",
     roles={
         Role.OPERAND: "identifier number_literal float_literal character_literal",

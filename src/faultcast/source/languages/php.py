@@ -1,6 +1,6 @@
-from faultcast.source.languages.table import DOUBLE_QUOTED, SINGLE_QUOTED, Role, Table
+from faultcast.source.languages.table import DOUBLE_QUOTED, SINGLE_QUOTED, Role, Syntax
 
-TABLE = Table(
+TABLE = Syntax(
     grammar="tree_sitter_php.language_php",
     roles={
         Role.OPERAND: "name variable_name primitive_type string encapsed_string heredoc nowdoc boolean null text",

@@ -1,4 +1,4 @@
-from faultcast.source.languages.table import DOUBLE_QUOTED, SINGLE_QUOTED, Role, Table
+from faultcast.source.languages.table import DOUBLE_QUOTED, SINGLE_QUOTED, Role, Syntax
 from faultcast.source.layout import open_brackets
 from faultcast.source.masking import masked
 
@@ -18,7 +18,7 @@ def _indent_continuations(source: bytes) -> bytes:
     return source if depth else b"\n".join(lines)
 
 
-TABLE = Table(
+TABLE = Syntax(
     grammar="tree_sitter_python.language",
     roles={
         Role.OPERAND: "identifier integer float",

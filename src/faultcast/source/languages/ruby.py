@@ -1,8 +1,8 @@
-from faultcast.source.languages.table import DOUBLE_QUOTED, SINGLE_QUOTED, Role, Table
+from faultcast.source.languages.table import DOUBLE_QUOTED, SINGLE_QUOTED, Role, Syntax
 
 _FUNCTIONS = "method singleton_method lambda block do_block"
 
-TABLE = Table(
+TABLE = Syntax(
     grammar="tree_sitter_ruby.language",
     roles={
         Role.OPERAND: "identifier constant nil bare_string bare_symbol",

@@ -1,6 +1,6 @@
-from faultcast.source.languages.table import Role, Table
+from faultcast.source.languages.table import Role, Syntax
 
-TABLE = Table(
+TABLE = Syntax(
     grammar="tree_sitter_rust.language",
     roles={
         Role.OPERAND: "identifier field_identifier type_identifier primitive_type string_literal raw_string_literal"

@@ -1,8 +1,8 @@
-from faultcast.source.languages.table import DOUBLE_QUOTED, Role, Table, replacing
+from faultcast.source.languages.table import DOUBLE_QUOTED, Role, Syntax, replacing
 
 _COMPLETE = "lambda_literal willset_clause didset_clause computed_getter computed_setter computed_modify"
 
-TABLE = Table(
+TABLE = Syntax(
     grammar="tree_sitter_swift.language",
     roles={
         Role.OPERAND: "simple_identifier type_identifier boolean_literal raw_string_literal regex_literal",

@@ -69,7 +69,7 @@ class Role(Enum):
 
 
 @dataclass(frozen=True)
-class Table:
+class Syntax:
     """Each string lists node names, or tokens, with spaces between them.
 
     A *part* of a node is named by its field or, in a grammar that has none for it, by its type.

@@ -102,7 +102,9 @@ def _review(project: Project, target: Target, each: bool, predictor: Predictor, 
         return Review(project.name, target, each, [], guide, cautions_about(changes))
     if len(changes) == 1:
         changes = replace(changes, facts={"most_fixes_last_year": np.array([float(guide.most_fixes_last_year)])})
-    forecast = predictor.predict(changes, peers_of(changes, by_commit=each or len(target.commits) <= 1))
+    forecast = predictor.predict(
+        changes, peers_of(changes, by_commit=each or len(target.commits) <= 1, whole=bool(predictor.model))
+    )
     subjects: dict[str | None, str] = {commit.id: commit.message.partition("\n")[0] for commit in target.commits}
     facts = (forecast.identifiers[name].tolist() for name in ReviewItem._fields[4:])
     scored = zip(commits, forecast.risk.tolist(), forecast.reasons(np.arange(len(changes))), *facts, strict=True)
