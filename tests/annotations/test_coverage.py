@@ -89,6 +89,12 @@ def test_one_changed_file_of_many_is_unknown_and_named(written):
     assert "in src/f19.py, it has 9 lines" in found.cautions[0]
 
 
+def test_several_changed_files_of_many_are_another_revision(written):
+    sources = {f"src/f{number}.py": CODE * 12 for number in range(100)}
+    with pytest.raises(InputError, match="and so on in 4 other files"):
+        coverage([written(lcov(*sources))], sources | dict.fromkeys(list(sources)[-5:], CODE))
+
+
 def test_a_line_is_run_if_any_report_ran_it(written):
     other = written("SF:C:\\ci\\py\\web\\util.py\nDA:2,4\nDA:3,0\nend_of_record\n")
     reports = [REPORTS / "coverage-py.json", other, REPORTS / "lcov.info"]

@@ -175,6 +175,8 @@ def test_a_comparison_needs_its_revision(team, tmp_path):
         scan(team.path, compare="v9")
     with pytest.raises(InputError, match="--compare needs history"):
         scan(tmp_path, compare="HEAD")
+    with pytest.raises(InputError, match="--filter"):
+        scan(team.clone(tmp_path / "treeless", "--filter=tree:0"), compare="v1")
 
 
 def test_a_scan_ranks_by_untested_fixes_and_leaves_the_risks_alone(measured, faultcast):

@@ -16,8 +16,8 @@ from faultcast.support.text import counted
 COMMENTS = (b"//", b"/*", b"# ")
 FEWEST_STRAYS, STRAY_SHARE = 3, 0.1
 """A file has changed if so many of the edges of its measured runs hold no code. Tools get a few wrong by themselves."""
-STALE_SHARE = 0.1
-"""A report is of another revision if this share of its files has changed. Fewer are just left unknown."""
+STALE_SHARES = {1: 0.1, 5: 0.02}
+"""A report is of another revision if so many files have changed, and are this share of all. Else they are unknown."""
 
 Read = Callable[[Collection[str]], Mapping[str, bytes]]
 """Gives the content of those of some paths that can be read."""
@@ -49,7 +49,7 @@ def read_coverage(
         own = {entry: path for entry, (path, *others) in located.items() if not others and path in wanted}
         sources.load(own.values())
         changed = {path: why for entry, path in own.items() if (why := sources.why_changed(entry, path))}
-        if changed and len(changed) >= STALE_SHARE * len(set(own.values())):
+        if any(len(changed) >= max(count, share * len(set(own.values()))) for count, share in STALE_SHARES.items()):
             raise InputError(
                 f"{report} is of another revision: {_changed(changed)} Run the tests on this one, with no edit left"
                 " uncommitted."

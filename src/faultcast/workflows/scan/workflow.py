@@ -9,6 +9,7 @@ from typing import Any, cast, get_args
 
 from faultcast.features.labels import past_table
 from faultcast.features.snapshot import Level, check_level
+from faultcast.git.gaps import explaining_gaps
 from faultcast.learning.model import Model
 from faultcast.prediction.predictor import Predictor
 from faultcast.project import Options, Project
@@ -104,7 +105,8 @@ def scan(
     name = model.name if isinstance(model, Model) else str(model)
     typed = {
         "at": parts[""].basis.commit if "" in parts else at, "level": level != "file" and level,
-        "model": name != "auto" and name, "coverage": reports, "fix-pattern": fix_pattern, "bug-ids": bug_ids,
+        "model": name != "auto" and name, "coverage": reports, "compare": compare,
+        "fix-pattern": fix_pattern, "bug-ids": bug_ids,
         "fixes": fixes, "not-fixes": not_fixes, "include": include, "exclude": exclude, "seed": seed,
     }  # fmt: skip
     found = Scan(parts, level, limit, group_by, source, _arguments(repos, typed), failures)
@@ -130,9 +132,10 @@ def _compared(scanned: Callable[[str | None], Part], at: str | None, compare: st
     if reports:
         part.cover(reports)
     if compare is not None:
-        if not part.snapshot.project.repository:
+        if not (repository := part.snapshot.project.repository):
             raise InputError(f"{part.name} is not in a git repository, and --compare needs history")
-        part.compare_with(scanned(part.snapshot.project.git.resolve(compare)), compare)
+        with explaining_gaps(repository):
+            part.compare_with(scanned(repository.resolve(compare)), compare)
     return part
 
 

@@ -25,7 +25,7 @@ function effortChart(chart, { order, value }, allLines, allFixes) {
     ]);
     chart.replaceChildren(
       ...scale,
-      text(value === "fixes" ? "expected fixes" : "expected fixes in untested lines", 0, 15, "start"),
+      text(value === "fixes" ? "expected fixes" : "untested fixes", 0, 15, "start"),
       text("lines read", width, height - 7, "end"),
       line("chance", [0, 0], [1, 1]),
       text("in random order", x(0.62) + 6, y(0.62) + 14, "start"),

@@ -10,10 +10,9 @@ function reviewPlan({ plan, items, command }, address, open) {
 
   function entry(sitting) {
     const [{ name, place, group }, { line, ranges, size, points }] = [sitting.file, sittingWords(sitting, value)];
-    const label = itemLabel({ name }, { place: group ? `${place} · ${group}` : place, why: [`lines ${ranges}`] });
+    const label = itemLabel({ name }, { place: group ? `${place} · ${group}` : place, why: [`${size}: ${ranges}`] });
     label.append(...points.map((point) => html("span", { class: "why" }, withCode(point))));
-    const cost = html("span", { class: "number quiet" }, size);
-    return html("li", {}, html("button", { class: "item", click: () => open(sitting.file, line) }, label, cost));
+    return html("li", {}, html("button", { class: "item", click: () => open(sitting.file, line) }, label));
   }
 
   function show() {
