@@ -32,7 +32,6 @@ TERMS = {
     },
 }
 SIMPLE_RANKINGS = {
-    "size": "length",
     "churn": "recent changes",
     "hotspot": "churn times lines",
     "bugspots": "past fixes, the recent ones weighing most",
@@ -40,6 +39,7 @@ SIMPLE_RANKINGS = {
     "lines-added": "in all files",
     "code-added": "in product code",
 }
+SIZES = {"passage": "lines in its file", "changed-passage": "lines in its hunk"}
 LEAD = (
     "Leads are in percentage points. The interval holds the leads that this history cannot rule out; if 0 is among"
     " them, it is too close to call."
@@ -138,8 +138,9 @@ class BacktestView(View):
         for measure in test.measures:
             name = measure_name(test, measure)
             yield f"{name[0].upper()}{name[1:]}: {meanings[measure].format(level=test.level)}"
+        by = SIMPLE_RANKINGS | {"size": SIZES.get(test.level, "lines")}
         simple = "; ".join(
-            f"{name} ({SIMPLE_RANKINGS[name]}), {order}" if name in SIMPLE_RANKINGS else f"{name}, {order}"
+            f"{name} ({by[name]}), {order}" if name in by else f"{name}, {order}"
             for name, order in test.reading_orders.items()
         )
         name = measure_name(test, BY_PRIORITY)
