@@ -1,5 +1,6 @@
 """Passages in a scan, their labels, and `why`."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -116,3 +117,9 @@ def test_every_command_counts_the_same_fixes(built, tmp_path):
 def test_a_bad_path_gets_one_line(built, faultcast, path, words):
     run = faultcast("why", path, "--repo", built.path)
     assert (run.code, run.err.count("\n"), words in run.err) == (2, 1, True)
+
+
+def test_a_notebooks_outputs_are_in_no_passage(tmp_path):
+    cell = {"cell_type": "code", "outputs": [{"text": ["out\n"] * 99}], "source": functions("a", 1).splitlines(True)}
+    (tmp_path / "a.ipynb").write_text(json.dumps({"cells": [cell], "nbformat": 4, "metadata": {}}, indent=1))
+    assert [(item.name, item.lines) for item in scan(tmp_path, level="passage").items] == [("a_0", 4)]

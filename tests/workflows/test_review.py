@@ -285,3 +285,10 @@ def test_the_gate_on_standing(project, faultcast):
         for each in (project.large, project.docs)
     ]
     assert codes == [1, 0]
+
+
+def test_deleting_a_whole_function_is_no_change_to_its_neighbour(clone):
+    repo = clone()
+    repo.commit("Drop", {"parser.py": parser(6).partition("\n\n\n")[0] + "\n"})
+    found = review("HEAD", repo.path)
+    assert ([(each.name, each.is_written) for each in found.passages], found.functions) == ([(None, False)], [])

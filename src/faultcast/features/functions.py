@@ -1,11 +1,11 @@
 """The functions that are ranked, the lines that belong to each, and what is known about them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from faultcast.features.events import HORIZON_DAYS, QUARTER_DAYS, YEAR_DAYS, Columns, LineEvents
+from faultcast.features.events import HORIZON_DAYS, QUARTER_DAYS, YEAR_DAYS, Columns, Events, LineEvents
 from faultcast.features.files import source_counts, token_columns
 from faultcast.features.lines import Lines
 from faultcast.history.history import RECENT_DAYS
@@ -72,12 +72,17 @@ def function_source_columns(functions: Functions) -> Columns:
     } | token_columns(counts)
 
 
-def function_history_columns(lines: Lines, owner: Ints, of_lines: LineEvents, sizes: Floats) -> Columns:
-    """A function's past is that of the lines that it now has."""
-    age, birth = _births(lines, owner, of_lines, len(sizes))
-    events = of_lines.grouped(owner, len(sizes))
+def function_events(lines: Lines, owner: Ints, of_lines: LineEvents, count: int) -> tuple[Events, Floats]:
+    """The past of the lines that each function now has, and its age. A fix that first wrote it was none to it."""
+    age, birth = _births(lines, owner, of_lines, count)
+    events = of_lines.grouped(owner, count)
     existed = events.commit > birth[events.row]
-    is_fix, every = events.is_fix & existed, np.ones(len(events.row), dtype=bool)
+    return replace(events, is_fix=events.is_fix & existed, fix_probability=events.fix_probability * existed), age
+
+
+def function_history_columns(lines: Lines, owner: Ints, of_lines: LineEvents, sizes: Floats) -> Columns:
+    events, age = function_events(lines, owner, of_lines, len(sizes))
+    is_fix, every = events.is_fix, np.ones(len(events.row), dtype=bool)
     commits = events.within(every, YEAR_DAYS)
     written = of_lines.within(of_lines.is_writing & of_lines.is_work, QUARTER_DAYS)
     return {
@@ -91,7 +96,7 @@ def function_history_columns(lines: Lines, owner: Ints, of_lines: LineEvents, si
         "fixes_ever": events.total(is_fix),
         "fixes_last_year": events.within(is_fix, YEAR_DAYS),
         "fixes_last_half_year": events.within(is_fix, HORIZON_DAYS),
-        "fixes_365": events.recent(events.fix_probability * existed * events.focus, 365),
+        "fixes_365": events.recent(events.fix_probability * events.focus, 365),
         "bugspots": events.total(is_fix / (1 + np.exp(12 * np.minimum(events.days_ago / RECENT_DAYS, 9)))),
     }
 

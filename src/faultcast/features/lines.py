@@ -19,7 +19,7 @@ from faultcast.support.cache import Cache
 from faultcast.support.decoding import as_utf8
 from faultcast.support.parallel import run_tasks
 
-VERSION = 2
+VERSION = 3
 BATCH_BYTES = 1 << 19
 
 
@@ -131,7 +131,7 @@ def _batches(files: Iterable[tuple[str, bytes]]) -> Iterator[list[tuple[str, byt
 
 def _packed(files: list[tuple[str, bytes]]) -> list[bytes]:
     """Each file's number of lines, its table and its names."""
-    written = [text_lines(content) for _, content in files]
+    written = [_cells(text_lines(text)) if ending_of(path) == "ipynb" else text_lines(text) for path, text in files]
     code = [without_comments(b"\n".join(own), path) for own, (path, _) in zip(written, files, strict=True)]
     table, names = _described(list(chain(*written)), list(chain(*code)))
     edges = starts_of(np.array(list(map(len, written))))[1:-1]
@@ -139,6 +139,16 @@ def _packed(files: list[tuple[str, bytes]]) -> list[bytes]:
     for own in tables:
         _nest(own)
     return [len(own).to_bytes(4) + own.tobytes() + its.tobytes() for own, its in zip(tables, own_names, strict=True)]
+
+
+def _cells(lines: list[bytes]) -> list[bytes]:
+    """A notebook's lines, with all but those of its cells' source blanked, and those unquoted."""
+    kept, is_source = [], False
+    for line in map(bytes.strip, lines):
+        is_source &= line.startswith(b'"')
+        kept.append(line.rstrip(b",")[1:-1].removesuffix(b"\\n") * is_source)
+        is_source |= line == b'"source": ['
+    return kept if any(map(bytes.strip, kept)) else lines
 
 
 def _described(written: list[bytes], code: list[bytes]) -> tuple[Records, NDArray[np.uint32]]:

@@ -101,6 +101,25 @@ class Changes:
     def line_hunks(self) -> Ints:
         return np.repeat(np.arange(len(self.hunks), dtype=np.int32), np.diff(self.hunk_starts))
 
+    @cached_property
+    def edits(self) -> Ints:
+        """The rows of lines in which code was written or deleted."""
+        return np.flatnonzero((self.lines["role"] <= LineRole.WRITTEN) & has(self.lines, Trait.CODE))
+
+    @cached_property
+    def first_edits(self) -> Ints:
+        """That of each hunk."""
+        first = np.zeros(len(self.hunks), np.int64)
+        first[self.line_hunks[self.edits[::-1]]] = self.edits[::-1]
+        return first
+
+    @cached_property
+    def is_inside(self) -> Bools:
+        """Whether each hunk lies within a body, rather than adding or removing a whole declaration."""
+        is_inside = ~has(self.lines[self.first_edits], Trait.DECLARATION)
+        is_inside[self.line_hunks[self.edits[self.lines["indent"][self.edits] == 0]]] = False
+        return is_inside
+
 
 def blob_keys(hashes: Iterable[str]) -> NDArray[np.uint64]:
     return np.frombuffer(bytes.fromhex("".join([blob[:16] for blob in hashes])), ">u8").astype(np.uint64)

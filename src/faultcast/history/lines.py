@@ -108,7 +108,7 @@ class LineRecord:
         beside, deletion = joined_on(met[near], above)
         hunk = np.concatenate([self.changes.line_hunks[rows], deletions[deletion]])
         is_writing, blanks = np.arange(len(hunk)) < len(rows), np.zeros(len(deletion), bool)
-        file_row = np.concatenate([self._authors[rows], self._authors[self._first_edits[deletions[deletion]]]])
+        file_row = np.concatenate([self._authors[rows], self._authors[self.changes.first_edits[deletions[deletion]]]])
         lines_sharing = np.maximum(self._hunk_sums[LineRole.WRITTEN][hunk], 1)
         return Touches(
             line=np.concatenate([line[met >= 0], line[near[beside]]]),
@@ -126,9 +126,9 @@ class LineRecord:
         insertions = np.flatnonzero((sums[LineRole.WRITTEN] > 0) & (sums[LineRole.DELETED] == 0))
         hunk = np.concatenate([self.changes.line_hunks[deleted], insertions.repeat(2)])
         ids = self._settled(np.concatenate([self._held[deleted], self._neighbours[insertions].ravel()]))
-        rows = np.concatenate([deleted, self._first_edits[insertions].repeat(2)])
+        rows = np.concatenate([deleted, self.changes.first_edits[insertions].repeat(2)])
         is_replaced = np.arange(len(hunk)) < len(deleted)
-        found = (ids, hunk, self._authors[rows], is_replaced, is_replaced | self._is_inside[hunk])
+        found = (ids, hunk, self._authors[rows], is_replaced, is_replaced | self.changes.is_inside[hunk])
         return Sites(*(column[ids != NO_LINE] for column in found))
 
     @cached_property
@@ -201,8 +201,7 @@ class LineRecord:
 
     @cached_property
     def _edits(self) -> Ints:
-        lines = self.changes.lines
-        rows = np.flatnonzero((lines["role"] <= LineRole.WRITTEN) & has(lines, Trait.CODE))
+        rows = self.changes.edits
         return np.compress(self._is_replayed[self.changes.hunk_files][self.changes.line_hunks[rows]], rows)
 
     @cached_property
@@ -211,24 +210,9 @@ class LineRecord:
         return {role: np.bincount(hunk[self._edited(role)], minlength=count) for role in list(LineRole)[:2]}
 
     @cached_property
-    def _first_edits(self) -> Ints:
-        """Each hunk's first row of code."""
-        first = np.zeros(len(self.changes.hunks), np.int64)
-        first[self.changes.line_hunks[self._edits[::-1]]] = self._edits[::-1]
-        return first
-
-    @cached_property
-    def _is_inside(self) -> Bools:
-        """Whether a hunk lies within a body, rather than adding or removing a whole declaration."""
-        lines, rows = self.changes.lines, self._edits
-        is_inside = ~has(lines[self._first_edits], Trait.DECLARATION)
-        is_inside[self.changes.line_hunks[rows[lines["indent"][rows] == 0]]] = False
-        return is_inside
-
-    @cached_property
     def _deletions(self) -> Ints:
         sums = self._hunk_sums
-        return np.flatnonzero((sums[LineRole.DELETED] > 0) & (sums[LineRole.WRITTEN] == 0) & self._is_inside)
+        return np.flatnonzero((sums[LineRole.DELETED] > 0) & (sums[LineRole.WRITTEN] == 0) & self.changes.is_inside)
 
     @cached_property
     def _deletes_check(self) -> Bools:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from faultcast.features.functions import function_events
 from faultcast.features.lines import text_lines
 from faultcast.features.snapshot import Snapshot
 from faultcast.git.commits import read_commits
@@ -121,14 +122,7 @@ def _why(snapshot: Snapshot, row: int, line: int | None) -> Why:
     count = len(fixes)
     if line is not None:
         own = own[[max(int(np.searchsorted(of_passages.identifiers["start_line"][own], line, side="right")) - 1, 0)]]
-        if of_lines := snapshot.line_events:
-            function, passages = snapshot.passages.function[own[0]], snapshot.passages
-            around = of_lines.grouped(
-                *((snapshot.owners, len(snapshot.functions)) if function >= 0 else (passages.of_lines, len(passages)))
-            )
-            fixes = np.intersect1d(
-                fixes, around.commit[around.is_fix & (around.row == (function if function >= 0 else own[0]))]
-            )
+        fixes = _fixes_around(snapshot, int(own[0]), fixes)
     return Why(
         name=snapshot.project.name,
         commit=snapshot.project.line.commits[-1],
@@ -145,6 +139,17 @@ def _why(snapshot: Snapshot, row: int, line: int | None) -> Why:
         source=[text.decode(errors="replace") for text in text_lines(next(snapshot.code.read([path])))],
         cautions=summary_of(snapshot).cautions,
     )
+
+
+def _fixes_around(snapshot: Snapshot, passage: int, of_file: Ints) -> Ints:
+    """Those to the passage's function, or else to the passage; all the file's where the clone has no lines."""
+    if (of_lines := snapshot.line_events) is None:
+        return of_file
+    if (row := snapshot.passages.function[passage]) >= 0:
+        events, _ = function_events(snapshot.lines, snapshot.owners, of_lines, len(snapshot.functions))
+    else:
+        events, row = of_lines.grouped(snapshot.passages.of_lines, len(snapshot.passages)), passage
+    return np.intersect1d(of_file, events.commit[events.is_fix & (events.row == row)])
 
 
 def _former_paths(snapshot: Snapshot, history: History, row: int) -> list[str]:

@@ -29,10 +29,13 @@ FEWEST_LINES, MOST_LINES = 30, 2000
 TEST_BYTES = 200_000
 
 EDIT = np.dtype([
-    ("is_added", "?"), ("is_written", "?"), ("is_gap", "?"),
+    ("is_added", "?"), ("is_written", "?"), ("is_gap", "?"), ("is_between", "?"),
     ("hunk_written", "<f4"), ("hunk_deleted", "<f4"), ("checks_deleted", "<f4"),
 ])  # fmt: skip
-"""What a change did at a line. The line above a deletion stands for it, as its gap."""
+"""What a change did at a line. The line above a deletion stands for it, as its gap.
+
+The gap of a whole declaration lies between functions, whichever function that line ends.
+"""
 
 
 def product_files(project: Project, diff: Diff) -> list[FileChange]:
@@ -76,7 +79,8 @@ class ChangedCode:
         filled = np.flatnonzero(lines.marked(Mark.FILLED))
         above = np.searchsorted(filled, np.minimum(start + hunks["new_start"], stop)[gaps]) - 1
         beside = filled[np.maximum(above, np.searchsorted(filled, start[gaps]))]
-        edits["is_gap"][beside] = True
+        edits["is_between"][beside] = ~edits["is_added"][beside]
+        edits["is_gap"][beside], edits["is_between"][beside[changes.is_inside[gaps]]] = True, False
         line, own = np.concatenate([line, beside]), np.concatenate([own, gaps])
         for name, values in zip(("hunk_written", "hunk_deleted", "checks_deleted"), sums, strict=True):
             edits[name][line] = np.maximum(values[own], 0)
@@ -84,7 +88,8 @@ class ChangedCode:
 
     @cached_property
     def passages(self) -> Passages:
-        return split_passages(self.after.lines, self.after.owners, self.edits["is_added"] | self.edits["is_gap"])
+        owners = np.where(self.edits["is_between"], -1, self.after.owners)
+        return split_passages(self.after.lines, owners, self.edits["is_added"] | self.edits["is_gap"])
 
     @cached_property
     def columns(self) -> Columns:
@@ -117,7 +122,7 @@ class ChangedCode:
         """The lines of code that the change wrote, moved or only deleted in each passage. Imports do not count."""
         table, edits = self.after.lines.table, self.edits
         is_code = edits["is_added"] & has(table, Trait.CODE) & ~has(table, Trait.IMPORT)
-        return self.passages.total(is_code + edits["is_gap"] * edits["hunk_deleted"])
+        return self.passages.total(is_code + (edits["is_gap"] & ~edits["is_between"]) * edits["hunk_deleted"])
 
     def table(self) -> Table:
         passages = self.passages
