@@ -13,14 +13,14 @@ from faultcast.learning.catalogue import LEARNERS
 
 RIVALS = ["auto", "cbus-ann", "random-forest", "logistic"]
 MEASURES = ("auc", "balance", "calibration_error")
-FUTURE_WORK = ["inputs=quantiles", "weighting=none", "offset=auto", "noise_neighbours=5", "members=5"]
+FUTURE_WORK = ["weighting=none", "offset=auto", "noise_neighbours=5", "members=5"]
 
 
 def parts(data):
     nasa, jira = sorted(data.glob("nasa/*.arff")), sorted(data.glob("jira/*.csv"))
     commits = [data / f"commits/{name}.csv" for name in ("qt", "openstack", "jdt")]
     raw = [path for path in nasa if path.stem != "cm1"]
-    options = ["cbus-ann", *(f"cbus-ann:{option}" for option in FUTURE_WORK)]
+    options = ["cbus-ann:inputs=quantiles", *(f"cbus-ann:inputs=quantiles,{option}" for option in FUTURE_WORK)]
     return {
         "next-release": lambda: evaluate(jira, [*RIVALS, "auto:transfer=none"], protocol="next-release"),
         "nasa": lambda: evaluate(nasa, ["auto", "cbus-ann"], duplicates="drop"),

@@ -104,7 +104,7 @@ def large_tables(jm1):
 
 def main(folder):
     tables = sorted(Path(folder).glob("*.arff"))
-    race("the paper's 10 x 5 folds of five tables", "cbus-ann", "paper", "drop", tables)
+    race("the paper's 10 x 5 folds of five tables", "cbus-ann:inputs=quantiles", "paper", "drop", tables)
     race("10 x 5 folds of JM1", "auto", "forest", "group", [Path(folder, "jm1.arff")])
     large_tables(Path(folder, "jm1.arff"))
 

@@ -12,6 +12,7 @@ from faultcast import InputError, Table, load_model
 from faultcast.learning.calibration import fit_calibration
 from faultcast.learning.catalogue import LEARNERS, named_method
 from faultcast.learning.decision import choose_threshold
+from faultcast.learning.explanation.variation import variation_of
 from faultcast.learning.linear import best_penalty, fit_linear, left_out_scores
 from faultcast.learning.model import examples_of, fit_model
 from faultcast.learning.odds import logit, sigmoid
@@ -175,3 +176,20 @@ def test_equal_rows_of_a_coarse_table_all_count(name):
     table = Table("flags", ("a", "b", "c"), flags, label=rng.random(600) < 0.1 + 0.4 * flags[:, 0])
     with_flag, without = fit_model(table, named_method(name)).risk(np.array([[1.0, 0, 0], [0, 0, 0]]))
     assert (with_flag, without) == pytest.approx((0.5, 0.1), abs=0.1)
+
+
+def test_of_many_metrics_the_searches_look_among_the_most_telling(monkeypatch):
+    monkeypatch.setattr("faultcast.learning.bayes.learner.MOST_SEARCHED", 2)
+    metrics = np.column_stack([KNOWN.metrics[:, 3], KNOWN.metrics[:, 1], KNOWN.metrics[:, 2], KNOWN.metrics[:, 1] * 2])
+    model = fit_model(replace(KNOWN, metrics=metrics), named_method("tan"))
+    model.check()
+    assert model.scorer.parents in [((4,), (4,), (4,), (4, 1), ()), ((4,), (4, 3), (4,), (4,), ())]
+
+
+@pytest.mark.parametrize("name", ["auto", "cbus-ann:inputs=quantiles", "logistic", "boosting:trees=9"])
+def test_varying_one_metric_in_place_scores_as_whole_rows_do(name):
+    model, rows = fit_model(KNOWN, named_method(name)), NEW.metrics[:50]
+    vary = variation_of(model.scorer, model.typical_row, rows)
+    for column in range(4):
+        whole = np.where(np.arange(4) == column, rows, model.typical_row)
+        assert vary([column]) == pytest.approx(model.scorer.score(whole), abs=1e-5)

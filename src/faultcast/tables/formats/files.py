@@ -43,7 +43,8 @@ def _content(path: Path) -> bytes:
         check_size(str(path), path.stat().st_size)
         with path.open("rb") as stream:
             unpacked = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(b"\x1f\x8b") else stream
-            content = unpacked.read(MAX_BYTES + 1)
+            # Asking for up to the limit reserves that much memory, which a file of known size need not.
+            content = stream.read() if unpacked is stream and path.is_file() else unpacked.read(MAX_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path} is a damaged gzip file: {error}") from error
     except OSError as error:
