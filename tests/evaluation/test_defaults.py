@@ -50,6 +50,11 @@ def test_a_version_column_orders_files_of_any_name(project):
     assert [(old.name, new.name) for old, new in release_pairs(tables)] == [("spring", "autumn")]
 
 
+def test_names_order_the_files_whose_version_column_is_the_same():
+    tables = [stating("ant-1.7", version="1"), stating("ant-1.6", version="1")]
+    assert [(old.name, new.name) for old, new in release_pairs(tables)] == [("ant-1.6", "ant-1.7")]
+
+
 def test_a_dated_table_is_split_by_time_with_a_stated_delay():
     trial = evaluate(dated(0), "size").results[0].trial
     assert "labels taken to be 90 days late" in trial.design

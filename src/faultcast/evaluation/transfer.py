@@ -172,7 +172,12 @@ def _releases(tables: Sequence[Table]) -> Iterator[tuple[str, list[tuple[int, st
                 yield project, _in_order(version), replace(release, name=f"{table.name.rpartition(': ')[2]}-{version}")
         elif any(versions):
             # Tables that give their versions and nowhere their project are of one project.
-            yield project if in_name or projects_of(table) is not None else "", _in_order(min(versions)), table
+            owner = project if in_name or projects_of(table) is not None else ""
+            yield (
+                owner,
+                _in_order(min(versions)) + (_in_order(in_name) if in_name else []),
+                table,
+            )  # A name breaks a tie.
         else:
             yield project, _in_order(in_name), table
 
