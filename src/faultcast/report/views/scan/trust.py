@@ -54,7 +54,7 @@ def trust_headline(scan: Scan) -> Headline:
         Outcome.TOO_THIN: ("Too little past", "to judge by"),
     }
     lead, rest = ("No fair test", "on this repository") if test.subject in test.unfair else phrases[verdict.outcome]
-    return Headline(lead, rest, _scores(test, verdict, "by risk as here"))
+    return Headline(lead, rest, _scores(test, verdict, f"riskiest {test.level}s"))
 
 
 def plan_record(scan: Scan) -> str:
@@ -63,20 +63,20 @@ def plan_record(scan: Scan) -> str:
     if not test or test.subject in test.unfair or scan.files.is_by_coverage:
         return ""
     verdict = _verdict(test, BY_PRIORITY)
-    return _scores(test, verdict, "by priority") if verdict else ""
+    return _scores(test, verdict, f"{test.level}s of the highest priority") if verdict else ""
 
 
 def _verdict(test: Backtest, measure: str) -> Verdict | None:
     return next((each for each in test.verdicts if (each.model, each.measure) == (test.subject, measure)), None)
 
 
-def _scores(test: Backtest, verdict: Verdict, order: str) -> str:
+def _scores(test: Backtest, verdict: Verdict, first: str) -> str:
     ours, theirs = (
         f"{test.result_of(name).measures[verdict.measure].mean:.{test.lead(verdict).decimals}%}"
         for name in (verdict.model, verdict.baseline)
     )
     return (
-        f"At {counted(len(test.cutoffs), 'past date')}, the first {BUDGET:.0%} of lines, {test.level}s {order},"
+        f"At {counted(len(test.cutoffs), 'past date')}, the {first}, up to {BUDGET:.0%} of the lines,"
         f" held {ours} of later fixes; by {verdict.baseline}, {theirs}."
     )
 
