@@ -25,6 +25,12 @@ function heatUp(items, unit, step) {
   return step;
 }
 
+function byRank(items) {
+  const ranked = [...items];
+  for (const item of items) ranked[item.rank - 1] = item;
+  return ranked;
+}
+
 // Each file's functions come in the order of the ranking, and its passages in that of their lines.
 async function readData() {
   const data = await unpacked("data");
@@ -34,9 +40,11 @@ async function readData() {
     const own = { row, name: file.path.slice(cut), place: file.path.slice(0, cut), functions: [], passages: [] };
     Object.assign(file, own, { repository: data.repositories[file.repository] });
   });
-  const byRank = (items) => items.reduce((ranked, item) => ((ranked[item.rank - 1] = item), ranked), [...items]);
   const items = { file: byRank(files), function: byRank(functions), passage: byRank(passages) };
-  for (const [list, key] of [[items.function, "functions"], [passages, "passages"]]) {
+  for (const [list, key] of [
+    [items.function, "functions"],
+    [passages, "passages"],
+  ]) {
     for (const item of list) {
       item.file = files[item.file];
       item.path = item.file.path;

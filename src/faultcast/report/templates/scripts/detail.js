@@ -20,7 +20,11 @@ function detailPanel({ items, details, compared }, address, showOnMap) {
       close();
       showOnMap(file.parent);
     };
-    const folder = html("button", { class: "link folder", title: "Show on the map", click: locate }, breakable(file.place));
+    const folder = html(
+      "button",
+      { class: "link folder", title: "Show on the map", click: locate },
+      breakable(file.place),
+    );
     const facts = [
       `Rank ${whole(file.rank)} of ${whole(items.file.length)}`,
       counted(file.lines, "line"),
@@ -38,7 +42,11 @@ function detailPanel({ items, details, compared }, address, showOnMap) {
         riskBadge(file),
         html("div", {}, meaning, html("p", { class: "quiet" }, facts.filter(Boolean).join(" · "))),
       ),
-      html("ul", { class: "reasons" }, file.reasons.map((reason) => html("li", {}, withCode(reason)))),
+      html(
+        "ul",
+        { class: "reasons" },
+        file.reasons.map((reason) => html("li", {}, withCode(reason))),
+      ),
     ];
   }
 

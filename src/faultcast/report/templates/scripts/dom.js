@@ -21,7 +21,8 @@ const svg = (tag, attributes, ...children) =>
 const listen = (target, listeners) => Object.entries(listeners).forEach((pair) => target.addEventListener(...pair));
 
 // Leaves the page open, and tells the host nothing about it.
-const hostLink = (href, content) => (href ? html("a", { href, target: "_blank", rel: "noreferrer" }, content) : content);
+const hostLink = (href, content) =>
+  href ? html("a", { href, target: "_blank", rel: "noreferrer" }, content) : content;
 
 // Shows a long list a part at a time, so that the page's speed does not depend on its length.
 function pager(container, moreButton, first, draw, onShown = () => {}) {

@@ -7,7 +7,13 @@ function showFirst({ items, level, first: order }, folder, { open, outline }) {
 
   function entry(item, place) {
     const [show, hide] = [() => outline(item.file ?? item), () => outline(null)];
-    const listeners = { click: () => open(item.file ?? item, item.line), pointerenter: show, focus: show, pointerleave: hide, blur: hide };
+    const listeners = {
+      click: () => open(item.file ?? item, item.line),
+      pointerenter: show,
+      focus: show,
+      pointerleave: hide,
+      blur: hide,
+    };
     const label = itemLabel(item, { place: abridged(placeOf(item), 2), why: item.reasons.slice(0, 2) });
     return itemButton(item, listeners, label, html("span", { class: "pin", "aria-hidden": true }, place + 1));
   }

@@ -10,7 +10,14 @@ function pastFixes(file, { fixes }) {
     const why = [`${percent(probability)} likely a fix`, ...evidence].join(" · ");
     const hash = hostLink(links && links.commit + commit, html("code", {}, commit.slice(0, 9)));
     const when = html("span", { class: "place" }, `${date} `, hash);
-    return html("li", { class: "label" }, html("b", {}, subject), " ", when, html("span", { class: "why" }, withCode(why)));
+    return html(
+      "li",
+      { class: "label" },
+      html("b", {}, subject),
+      " ",
+      when,
+      html("span", { class: "why" }, withCode(why)),
+    );
   }
 
   const listed = (fixes[file.row] ?? []).map(entry);

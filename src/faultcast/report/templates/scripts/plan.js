@@ -22,14 +22,25 @@ function reviewPlan({ plan, items, command }, address, open) {
     const [lines, found] = [sum(shown, "lines"), sum(shown, "value") / allFixes];
     const bold = (text) => html("b", {}, text);
     const reading = `${counted(shown.length, "sitting")}, ${counted(lines, "line")}`;
-    const nothing = name ? `The plan holds nothing of ${name}.` : `No passage fits in ${counted(budget.lines, "line")}.`;
-    const summary = [bold(reading), `: ${percent(lines / allLines)} of the code and `, bold(percent(found)), ` ${plan.buys}.`];
+    const nothing = name
+      ? `The plan holds nothing of ${name}.`
+      : `No passage fits in ${counted(budget.lines, "line")}.`;
+    const summary = [
+      bold(reading),
+      `: ${percent(lines / allLines)} of the code and `,
+      bold(percent(found)),
+      ` ${plan.buys}.`,
+    ];
     byId("plan-summary").replaceChildren(...(shown.length ? summary : [nothing]));
     const grouping = kind || plan.groupBy;
-    byId("plan-command").textContent = `${command} --budget ${budget.option}${grouping ? ` --group-by ${grouping}` : ""}`;
+    byId("plan-command").textContent =
+      `${command} --budget ${budget.option}${grouping ? ` --group-by ${grouping}` : ""}`;
     byId("plan-command").hidden = !budget.lines;
     for (const button of byId("plan-actions").children) button.disabled = !shown.length;
-    showLeftOut(leftOut(plan, items.function).filter(({ item }) => isShown(item.file)), open);
+    showLeftOut(
+      leftOut(plan, items.function).filter(({ item }) => isShown(item.file)),
+      open,
+    );
     slider.value = Math.round((100 * budget.lines) / allLines);
     const planned = plan.passages.filter((passage) => passage.planned);
     mark(sum(planned, "lines") / allLines, sum(planned, value) / allFixes);
@@ -59,8 +70,9 @@ function reviewPlan({ plan, items, command }, address, open) {
   }
 
   listen(slider, { input: () => spend(`${slider.value}%`), change: remember });
-  listen(field, { input: () => (spend(field.value, true), remember()), blur: () => spend(budget.option) });
-  listen(part, { change: () => (show(), remember()) });
+  listen(field, { input: () => spend(field.value, true), blur: () => spend(budget.option) });
+  listen(field, { input: remember });
+  listen(part, { input: show, change: remember });
   listen(chart, {
     pointerdown: (event) => event.button || chart.setPointerCapture(event.pointerId),
     pointermove: (event) => event.pointerType === "touch" || drag(event), // A finger on the chart scrolls the page.
@@ -83,7 +95,10 @@ function reviewPlan({ plan, items, command }, address, open) {
 const groupsOf = (file, kind) => (kind === "owner" ? (file.owners ?? []) : [file.folder]);
 
 function offerParts(select, files) {
-  for (const [kind, label] of [["owner", "Owners"], ["folder", "Folders"]]) {
+  for (const [kind, label] of [
+    ["owner", "Owners"],
+    ["folder", "Folders"],
+  ]) {
     const names = [...new Set(files.flatMap((file) => groupsOf(file, kind)))].sort();
     const options = names.map((name) => html("option", { value: `${kind}:${name}` }, name));
     if (names.length > 1) select.append(html("optgroup", { label }, options));
@@ -106,13 +121,27 @@ function planActions(markdown, { showAll, showFirst }) {
   copy.hidden = !navigator.clipboard; // Pages that are served without TLS have none.
   listen(copy, {
     click: async () => {
-      copy.textContent = await navigator.clipboard.writeText(markdown()).then(() => "Copied", () => "Not allowed");
+      copy.textContent = await navigator.clipboard.writeText(markdown()).then(
+        () => "Copied",
+        () => "Not allowed",
+      );
       setTimeout(() => (copy.textContent = "Copy"), 2000);
     },
   });
   listen(download, {
     click: () => html("a", { href: URL.createObjectURL(new Blob([markdown()])), download: "plan.md" }).click(),
   });
-  listen(printer, { click: () => (document.body.classList.add("plan-only"), print()) });
-  listen(window, { beforeprint: showAll, afterprint: () => (document.body.classList.remove("plan-only"), showFirst()) });
+  listen(printer, {
+    click() {
+      document.body.classList.add("plan-only");
+      print();
+    },
+  });
+  listen(window, {
+    beforeprint: showAll,
+    afterprint() {
+      document.body.classList.remove("plan-only");
+      showFirst();
+    },
+  });
 }

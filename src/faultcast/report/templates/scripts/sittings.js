@@ -2,8 +2,10 @@
 
 // A share of the lines, such as "20%", or their number. Null if it is neither.
 function parseBudget(text, allLines) {
-  const [, points, lines] = text.trim().match(/^(?:(\d*\.?\d+) ?%|(\d{1,15}|\d{1,3}(?:[,_]\d{3})+)(?: ?lines?)?)$/) ?? [];
-  if (points) return points > 100 ? null : { option: `${Number(points)}%`, lines: Math.floor((points * allLines) / 100) };
+  const [, points, lines] =
+    text.trim().match(/^(?:(\d*\.?\d+) ?%|(\d{1,15}|\d{1,3}(?:[,_]\d{3})+)(?: ?lines?)?)$/) ?? [];
+  if (points)
+    return points > 100 ? null : { option: `${Number(points)}%`, lines: Math.floor((points * allLines) / 100) };
   const count = Number(lines?.replace(/[,_]/g, ""));
   return lines ? { option: String(count), lines: count } : null;
 }
@@ -19,7 +21,8 @@ function planSittings({ passages, order, longestSitting, value }, budget) {
     if (sitting?.file !== passage.file || sitting.lines + passage.lines > longestSitting) {
       sittings.push((sitting = { file: passage.file, lines: 0, value: 0, passages: [], stretches: [] }));
     }
-    if (sitting.passages.length && sitting.passages.at(-1) === passages[row - 1]) sitting.stretches.at(-1).end = passage.end;
+    if (sitting.passages.length && sitting.passages.at(-1) === passages[row - 1])
+      sitting.stretches.at(-1).end = passage.end;
     else sitting.stretches.push({ line: passage.line, end: passage.end });
     sitting.passages.push(passage);
     sitting.lines += passage.lines;
@@ -52,15 +55,21 @@ function sittingWords({ file, lines, passages, stretches }, value) {
 function checklist(sittings, { value, patterns }) {
   const [linked, markup] = [new RegExp(patterns.linked, "gi"), new RegExp(patterns.markup, "g")];
   const escaped = (text) =>
-    text.trim().replace(linked, "$&\u2060").replace(markup, (found) => `${found.slice(0, -1)}\\${found.at(-1)}`);
+    text
+      .trim()
+      .replace(linked, "$&\u2060")
+      .replace(markup, (found) => `${found.slice(0, -1)}\\${found.at(-1)}`);
   return sittings.flatMap((sitting) => {
     const { ranges, link, size, points } = sittingWords(sitting, value);
     const title = `**${escaped(`${sitting.file.path}:${ranges}`)}**`;
-    return [`- [ ] ${link ? `[${title}](${link})` : title} · ${size}`, ...points.map((point) => `  - ${escaped(point)}`)];
+    return [
+      `- [ ] ${link ? `[${title}](${link})` : title} · ${size}`,
+      ...points.map((point) => `  - ${escaped(point)}`),
+    ];
   });
 }
 
-// The riskiest functions of which the plan holds less than half, with the lines that it could hold and those that it does.
+// The riskiest functions of which the plan holds less than half, with the lines that it could and does hold.
 function leftOut({ riskiest, value }, functions) {
   return functions.slice(0, riskiest).flatMap((item) => {
     const isOwn = ({ within, line }) => within === item.name && item.line <= line && line <= item.end;

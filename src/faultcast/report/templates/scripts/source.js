@@ -53,6 +53,10 @@ function sourceView(file, { source, uncovered }, line) {
     else if (Array.isArray(runs.at(-1))) runs.at(-1).push(item);
     else runs.push([item]);
   }
-  const note = lines ? (untested.size ? "No test runs the lines marked !" : "") : "This page does not hold the file's source.";
+  const note = lines
+    ? untested.size
+      ? "No test runs the lines marked !"
+      : ""
+    : "This page does not hold the file's source.";
   return [html("p", { class: "quiet" }, note), ...runs.map((run) => (Array.isArray(run) ? fold(run) : passage(run)))];
 }

@@ -4,19 +4,40 @@ function rankingTable({ items, level, repositories, compared }, open) {
   const number = (name, value, text = whole) => ({ name, value, class: "number", cell: (item) => text(value(item)) });
   const shared = (name, value) => [
     { name: "Risk", value: (item) => item.risk, cell: riskBadge },
-    { name, value: (item) => value(item).toLowerCase(), rising: true, cell: (item) => html("button", {}, itemLabel(item)) },
+    {
+      name,
+      value: (item) => value(item).toLowerCase(),
+      rising: true,
+      cell: (item) => html("button", {}, itemLabel(item)),
+    },
     number("Lines", (item) => item.lines),
-    number("Expected fixes per 1,000 lines", (item) => (1000 * item.fixes) / item.lines, (rate) => rate.toFixed(2)),
+    number(
+      "Expected fixes per 1,000 lines",
+      (item) => (1000 * item.fixes) / item.lines,
+      (rate) => rate.toFixed(2),
+    ),
   ];
   const known = (text) => (value) => (value < 0 ? "–" : text(value));
   const coverage = [
     number("Untested lines", (item) => item.uncovered ?? -1, known(whole)),
-    number("Expected fixes in them", (item) => item.untested ?? -1, known((fixes) => fixes.toFixed(2))),
+    number(
+      "Expected fixes in them",
+      (item) => item.untested ?? -1,
+      known((fixes) => fixes.toFixed(2)),
+    ),
   ];
-  const before = number(`Risk at ${compared}`, (item) => item.before ?? -1, (risk) => (risk < 0 ? "new" : percent(risk)));
+  const before = number(
+    `Risk at ${compared}`,
+    (item) => item.before ?? -1,
+    (risk) => (risk < 0 ? "new" : percent(risk)),
+  );
   const history = [
     number("Past fixes", (file) => file.fixAges.length),
-    number("Last fix", (file) => file.lastFix ?? "", (date) => date || "–"),
+    number(
+      "Last fix",
+      (file) => file.lastFix ?? "",
+      (date) => date || "–",
+    ),
   ];
   const own = ([first = {}]) => [...("untested" in first ? coverage : []), ...("before" in first ? [before] : [])];
   const hasHistory = repositories.some(({ today }) => today);

@@ -6,13 +6,23 @@ function trendTable({ fixesBefore }, zoom) {
   const show = pager(byId("trend-rows"), byId("trend-more"), 8, row);
   let shown = null;
 
-  const before = (folder) =>
-    Object.entries(fixesBefore).reduce((total, [path, fixes]) => total + (!folder.parent || path.startsWith(folder.path)) * fixes, 0);
+  function before(folder) {
+    const inside = Object.entries(fixesBefore).filter(([path]) => !folder.parent || path.startsWith(folder.path));
+    return inside.reduce((total, [, fixes]) => total + fixes, 0);
+  }
 
   function row(folder) {
     const { past, expected } = trendOf(folder);
-    const name = folder === shown ? html("b", {}, folder.name) : html("button", { class: "link", click: () => zoom(folder) }, breakable(folder.name));
-    const figures = [whole(folder.lines), whole(past.at(-1)), tenths(expected), ...(fixesBefore ? [tenths(before(folder))] : [])];
+    const name =
+      folder === shown
+        ? html("b", {}, folder.name)
+        : html("button", { class: "link", click: () => zoom(folder) }, breakable(folder.name));
+    const figures = [
+      whole(folder.lines),
+      whole(past.at(-1)),
+      tenths(expected),
+      ...(fixesBefore ? [tenths(before(folder))] : []),
+    ];
     const headings = [...byId("trend-headings").children].slice(2);
     const cell = (text, place) => html("td", { class: "number", "data-name": headings[place].textContent }, text);
     return html("tr", {}, html("td", {}, name), html("td", {}, trendBars(past, expected)), figures.map(cell));
@@ -44,9 +54,19 @@ function trendBars(past, expected) {
     const height = Math.max((HEIGHT * count) / most, 0.5);
     const kind = place < PERIODS ? "bar" : "forecast";
     const box = { class: kind, x: STEP * place + 1, y: HEIGHT + 1 - height, width: STEP - 4, height, rx: 1.5 };
-    return svg("rect", box, svg("title", {}, place < PERIODS ? counted(count, "fix", "fixes") : `${tenths(count)} expected`));
+    return svg(
+      "rect",
+      box,
+      svg("title", {}, place < PERIODS ? counted(count, "fix", "fixes") : `${tenths(count)} expected`),
+    );
   };
   const label = `Fixes by half-year: ${past.join(", ")}; expected next: ${tenths(expected)}`;
-  const frame = { class: "chart trend", width: STEP * (PERIODS + 1), height: HEIGHT + 2, role: "img", "aria-label": label };
+  const frame = {
+    class: "chart trend",
+    width: STEP * (PERIODS + 1),
+    height: HEIGHT + 2,
+    role: "img",
+    "aria-label": label,
+  };
   return svg("svg", frame, [...past, expected].map(bar));
 }
