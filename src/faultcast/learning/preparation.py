@@ -8,7 +8,7 @@ from faultcast.learning.checks import check_scorer, require, require_floats, req
 from faultcast.learning.learner import Scorer
 from faultcast.support.arrays import Floats, Ints
 
-QUANTILES = 1000
+QUANTILES, FEW_QUANTILES = 1000, 40
 MOST_INPUTS = 1_000_000
 
 
@@ -81,9 +81,11 @@ def column_means(metrics: Floats) -> Floats:
 
 
 def _uniform(values: Floats, quantiles: Floats) -> Floats:
-    # Metrics repeat a lot, and interpolating is quickest on sorted values.
-    distinct, inverse = np.unique(values, return_inverse=True)
     shares = np.linspace(0, 1, len(quantiles))
+    if len(quantiles) <= FEW_QUANTILES and (quantiles[1:] > quantiles[:-1]).all():
+        return np.interp(values, quantiles, shares)
+    # Metrics repeat a lot, and interpolating among many quantiles is quickest on sorted values.
+    distinct, inverse = np.unique(values, return_inverse=True)
     # From above and from below, so that a value which spans several quantiles lands in their middle.
     uniform = (np.interp(distinct, quantiles, shares) + np.interp(-distinct, -quantiles[::-1], shares[::-1])) / 2
     uniform[distinct >= quantiles[-1]] = 1

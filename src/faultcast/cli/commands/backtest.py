@@ -20,7 +20,7 @@ def backtest(
     at: shared.At = None,
     level: Literal["file", "function", "passage", "commit", "changed-passage"] = "file",
     model: list[str] | None = None,
-    snapshots: shared.Snapshots = 8,
+    snapshots: shared.Snapshots = 24,
     fix_pattern: shared.FixPattern = None,
     bug_ids: shared.BugIds = None,
     fixes: shared.Fixes = None,

@@ -48,7 +48,7 @@ def unfair_tests(replay: Replay) -> dict[str, str]:
         if predictor.model and (how := _overlap(predictor.model, replay)):
             doubts[name] = f"If {name} was fitted on this repository, this is no fair test of it: {how}."
         elif not (predictor.model or predictor.method) and (seen := _training_repository(replay.project.line.commits)):
-            doubts[name] = f"This is no fair test of the shipped model, which was partly fitted on {seen}."
+            doubts[name] = f"This is no fair test of faultcast, whose model was partly fitted on {seen}."
     return doubts
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from faultcast.evaluation.trial import Split, Trial
 from faultcast.evaluation.walk_forward import judge_over_time, judge_simple_ranking
-from faultcast.features.labels import DEFAULT_SNAPSHOTS, stacked
+from faultcast.features.labels import stacked
 from faultcast.features.snapshot import Level
 from faultcast.git.gaps import explaining_gaps
 from faultcast.git.repository import SHALLOW_CAUTION
@@ -27,6 +27,8 @@ from faultcast.workflows.backtest.replay import Replay, Round, as_shares_of_comm
 from faultcast.workflows.backtest.result import Backtest, Cutoff, shortfall_of
 
 SHIPPED = "auto"
+DEFAULT_DATES = 24
+"""With a third of these, even a lead of seven points is mostly too close to call."""
 _OF_CODE = {"size": "lines", "churn": "commits_last_year", "hotspot": "hotspot", "bugspots": "bugspots"}
 _OF_PASSAGES = {"size": "file_length", "churn": "commits_last_year", "recency": "idle_days"}
 BASELINES = {
@@ -45,7 +47,7 @@ def backtest(
     at: str | None = None,
     level: Level | Literal["commit", "changed-passage"] = "file",
     model: str | Path | Model | Sequence[str | Path | Model] = SHIPPED,
-    snapshots: int = DEFAULT_SNAPSHOTS,
+    snapshots: int = DEFAULT_DATES,
     fix_pattern: str | None = None,
     bug_ids: str | Path | None = None,
     fixes: Sequence[str] = (),
@@ -78,7 +80,7 @@ def backtest(
 
 
 def backtest_of(
-    project: Project, level: str, predictors: Mapping[str, Predictor], dates: int = DEFAULT_SNAPSHOTS, seed: int = 0
+    project: Project, level: str, predictors: Mapping[str, Predictor], dates: int = DEFAULT_DATES, seed: int = 0
 ) -> Backtest:
     with explaining_gaps(project.git):
         replay = Replay(project, level, predictors, dates, seed)
