@@ -53,7 +53,7 @@ class Firefox:
 
 @contextmanager
 def firefox(profile):
-    (profile / "user.js").write_text('user_pref("marionette.port", 0);\n')
+    (profile / "user.js").write_text('user_pref("marionette.port", 0);\nuser_pref("ui.prefersReducedMotion", 1);\n')
     command = [FIREFOX, "--headless", "--marionette", "--no-remote", "--profile", profile]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
