@@ -15,6 +15,7 @@ from urllib.request import Request, urlopen
 from faultcast.git.code_host import LAYOUTS, CodeHost
 from faultcast.report.document import Block, Entry, Heading, Listing, Text
 from faultcast.report.formats.markdown import markdown_text
+from faultcast.report.views.review import standing_phrase
 from faultcast.support.text import counted, percent
 
 MOST_PASSAGES = 5
@@ -32,7 +33,7 @@ def blocks(review: Mapping[str, Any], host: CodeHost, folder: str) -> Iterator[B
     chance = f"the chance that {subject} brings in a bug that is fixed within a year"
     yield Text(f"Risk {percent(item['risk'])}: {chance}.", "strong")
     if item["standing"] is not None:
-        yield Text(f"It is riskier than {item['standing']:.0%} of the last {item['peers']:,} changes here.")
+        yield Text(f"It is {standing_phrase(item['standing'], item['peers'])}.")
     if item["reasons"]:
         yield Text(f"Why: {'; '.join(item['reasons'])}.")
     if passages := review["passages"]:

@@ -59,7 +59,7 @@ def test_the_action_reviews_a_shallow_detached_merge(shared_project, tmp_path):
     assert job.values["steps.install.outputs.programs"].startswith(str(tmp_path))
     assert checkout.git("rev-list", "--count", "HEAD") == shared_project.git("rev-list", "--count", "refs/pull/1/merge")
     assert job.summary == job.output("markdown")
-    assert "2 commits, 2 files" in job.summary  # Not the file that main gained meanwhile.
+    assert "2 commits · 2 files" in job.summary  # Not the file that main gained meanwhile.
     assert job.rules == {"read-first", "missing-file"}
     assert list((tmp_path / "runner temp" / "faultcast-cache").iterdir())
     assert checkout.git("status", "--porcelain").split() == ["??", "pip.py", "??", "venv.py"]

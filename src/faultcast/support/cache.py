@@ -49,7 +49,8 @@ class Cache:
         with suppress(*DAMAGE, OSError), closing(_connect(self._path)) as database:
             for start in range(0, len(wanted), KEYS_PER_QUERY):
                 some = wanted[start : start + KEYS_PER_QUERY]
-                rows = database.execute(f"SELECT * FROM facts WHERE key IN ({','.join('?' * len(some))})", some)
+                marks = ",".join("?" * len(some))
+                rows = database.execute(f"SELECT key, value, checksum FROM facts WHERE key IN ({marks})", some)
                 found |= {key: value for key, value, checksum in rows if _intact(key, value, checksum)}
             _note_use(database, found)
         return found

@@ -98,14 +98,16 @@ def _whole(review: Review, item: ReviewItem) -> Iterator[Block]:
     yield Grid([Column("why")], [[reason] for reason in item.reasons])
 
 
-def _standing(item: ReviewItem) -> Iterator[str]:
+def standing_phrase(standing: float, peers: int) -> str:
     """Rounded down, so that it is never "riskier than 100%"."""
-    if item.standing is not None:
-        points, peers = math.floor(round(100 * item.standing, 9)), f"of the last {item.peers:,} changes here"
-        if points:
-            yield f"riskier than {'all' if points == 100 else f'{points}%'} {peers}"
-        else:
-            yield f"among the least risky {peers}"
+    points, others = math.floor(round(100 * standing, 9)), f"of the last {peers:,} changes here"
+    if not points:
+        return f"among the least risky {others}"
+    return f"riskier than {'all' if points == 100 else f'{points}%'} {others}"
+
+
+def _standing(item: ReviewItem) -> list[str]:
+    return [] if item.standing is None else [standing_phrase(item.standing, item.peers)]
 
 
 def _commits(items: Sequence[ReviewItem], top: int | None) -> Iterator[Block]:
