@@ -14,7 +14,7 @@ from faultcast import metrics
 
 # lizard counts the decisions of a lambda in the function around it, except in these languages.
 SEPARATE_LAMBDAS = {"javascript", "typescript", "tsx", "go"}
-# What lizard defines otherwise; docs/figures/metrics.md lists the differences. A function that holds any is set aside.
+# What lizard defines otherwise than docs/metrics.md. A function that holds any is set aside.
 PREPROCESSOR = r"^\s*#\s*(if|elif)"
 SCRIPT = r"\?\?|\?\.|\?:|\|\|=|&&=|\.catch\b"
 DEFINED_OTHERWISE = {
