@@ -11,7 +11,7 @@ FixPattern = Annotated[
     Parameter(help="A regular expression that the messages of your bug fixes match. Default: fixes are recognised."),
 ]
 BugIds = Annotated[
-    Path | None, Parameter(help="A tracker's CSV export of bugs. A commit that names one of their ids is a fix.")
+    Path | None, Parameter(help="A tracker's export, as a table or JSON. A commit that names one of its bugs is a fix.")
 ]
 Fixes = Annotated[list[str] | None, Parameter(help="The hash of a commit that is a bug fix. May be repeated.")]
 NotFixes = Annotated[list[str] | None, Parameter(help="The hash of a commit that is no bug fix. May be repeated.")]

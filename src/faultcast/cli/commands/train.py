@@ -51,7 +51,7 @@ def train(
     weight
         The column that says how much each row counts.
     level
-        For a repository: whether the model is to score files, functions or commits. Default: file.
+        For a repository: whether the model is to score files, functions, passages or commits. Default: file.
     """
     from faultcast.report.views.training import TrainingView
     from faultcast.workflows.train import train
