@@ -130,7 +130,7 @@ def validate(level, columns, repositories, fitter=fit, folds=FOLDS):
 
 
 def measured(model, level, examples):
-    """For each change, or once for the repository. Rankings are judged within each snapshot, calibration over all."""
+    """For each change, or once for the repository, as the mean over its snapshots."""
     if level == "commit":
         table = examples["commits"][0]
         risk, added = model.risk(table), table.metrics[:, table.columns.index("lines_added")]

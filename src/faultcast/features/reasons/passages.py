@@ -1,5 +1,7 @@
 """Why a passage is risky, in a scan or in a change."""
 
+from collections.abc import Callable
+
 from faultcast.features.events import QUARTER_DAYS
 from faultcast.features.reasons.code import its_file, quiet
 from faultcast.features.reasons.themes import Row, Theme, above, times
@@ -10,6 +12,11 @@ COMPLEX = 10
 
 def _count(row: Row, share: str) -> int:
     return round(row.exact(share) * row("lines"))
+
+
+def _does(share: str, text: str) -> Callable[[Row], str | None]:
+    """An import only names a thing, so more lines must have the mark than there are imports."""
+    return lambda row: text if row.exact(share) > row.exact("share_import") else None
 
 
 def _fixes(row: Row) -> str | None:
@@ -90,12 +97,12 @@ _CONDITIONS = ("branches", "share_branch", "share_in_", "share_loop", "share_com
 _BOUNDS = ("share_bound", "share_index", "share_arithmetic")
 _CONTENT = (
     Theme((*_CONDITIONS, "mean_depth"), _conditions, _plain),
-    Theme(("share_error", "share_on_error", "share_failure"), above("share_error", 0, "handles errors")),
-    Theme(("share_null",), above("share_null", 0, "deals with missing values")),
-    Theme(("share_resource",), above("share_resource", 0, "acquires or releases a resource")),
-    Theme(("share_lock",), above("share_lock", 0, "deals with locks, threads or waiting")),
-    Theme(_BOUNDS, above("share_bound", 0, "works with sizes, offsets or limits")),
-    Theme(("share_parsing",), above("share_parsing", 0, "takes text or paths apart")),
+    Theme(("share_error", "share_on_error", "share_failure"), _does("share_error", "handles errors")),
+    Theme(("share_null",), _does("share_null", "deals with missing values")),
+    Theme(("share_resource",), _does("share_resource", "acquires or releases a resource")),
+    Theme(("share_lock",), _does("share_lock", "deals with locks, threads or waiting")),
+    Theme(_BOUNDS, _does("share_bound", "works with sizes, offsets or limits")),
+    Theme(("share_parsing",), _does("share_parsing", "takes text or paths apart")),
     Theme(("function_", "in_function"), _function),
     Theme(("fix_heat_", "fixes_"), _fixes),
 )  # fmt: skip
