@@ -120,9 +120,9 @@ def test_bug_ids_come_from_the_project(faultcast, project, tmp_path):
 
 
 def test_the_documented_example_is_valid(scanned, project):
-    page = (Path(__file__).parents[2] / "docs" / "ci.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "reference.md").read_text(encoding="utf-8")
     project.write({"faultcast.toml": re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]})
-    assert scanned(project.path) == CURRENT - {"src/grammar.py"}  # It has no function.
+    assert scanned(project.path) == CURRENT
 
 
 @pytest.mark.parametrize(
