@@ -98,6 +98,10 @@ def text_lines(content: bytes) -> list[bytes]:
     return (text if b"\n" in text else text.replace(b"\r", b"\n")).removesuffix(b"\n").split(b"\n")
 
 
+def decoded_lines(content: bytes) -> list[str]:
+    return [line.decode(errors="replace") for line in text_lines(content)]
+
+
 def read_lines(code: Code, options: Options) -> Lines:
     store = Cache(f"lines-{VERSION}", enabled=options.cache and bool(code.blobs))
     keys = {path: f"{code.blobs.get(path, path)}.{ending_of(path)}" for path in code.files}

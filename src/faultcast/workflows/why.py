@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from faultcast.features.functions import function_events
-from faultcast.features.lines import text_lines
+from faultcast.features.lines import decoded_lines
 from faultcast.features.snapshot import Snapshot
 from faultcast.git.commits import read_commits
 from faultcast.git.diffs import diff_texts
@@ -136,7 +136,7 @@ def _why(snapshot: Snapshot, row: int, line: int | None) -> Why:
         former_paths=_former_paths(snapshot, history, row),
         passages=Ranking(of_passages, own[np.argsort(-of_passages.risk[own], kind="stable")]).items(),
         fixes=described_fixes(history, fixes[np.lexsort((fixes, history.commits.time[fixes]))[::-1]]),
-        source=[text.decode(errors="replace") for text in text_lines(next(snapshot.code.read([path])))],
+        source=decoded_lines(next(snapshot.code.read([path]))),
         cautions=summary_of(snapshot).cautions,
     )
 

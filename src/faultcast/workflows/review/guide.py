@@ -9,7 +9,7 @@ import numpy as np
 from faultcast.features.changes.co_changes import CoChange, missing_co_changes
 from faultcast.features.changes.passages import ChangedCode, product_files
 from faultcast.features.events import YEAR_DAYS, Past
-from faultcast.features.lines import text_lines
+from faultcast.features.lines import decoded_lines
 from faultcast.features.reasons.passages import first_reason
 from faultcast.features.reasons.themes import TYPICAL, Facts, Row
 from faultcast.features.snapshot import Snapshot
@@ -94,7 +94,7 @@ class Guide:
         if self.code is None:
             return []
         paths, changes = list({each.path for each in passages}), {c.path: c for c in self.code.diff.changes}
-        texts = dict(zip(paths, map(text_lines, self.code.after.code.read(paths)), strict=True))
+        texts = dict(zip(paths, map(decoded_lines, self.code.after.code.read(paths)), strict=True))
         return [list(_excerpt(each, texts[each.path], changes[each.path])) for each in passages]
 
 
@@ -160,7 +160,7 @@ def _functions(
             yield ChangedFunction(path, name, line, start, end, changed, metrics.cyclomatic, was, fixed, is_written)
 
 
-def _excerpt(passage: ChangedPassage, text: Sequence[bytes], change: FileChange) -> Iterator[DiffLine]:
+def _excerpt(passage: ChangedPassage, text: Sequence[str], change: FileChange) -> Iterator[DiffLine]:
     first, last = passage.start_line, passage.end_line
     hunks = [
         hunk for hunk in change.hunks if hunk.new_start <= last + 1 and hunk.new_start + hunk.new_count >= first - 1
@@ -174,4 +174,4 @@ def _excerpt(passage: ChangedPassage, text: Sequence[bytes], change: FileChange)
                 yield DiffLine(old_number, line.decode(errors="replace"), "-")
         if number <= last:
             is_added = any(0 <= number - hunk.new_start < hunk.new_count for hunk in hunks)
-            yield DiffLine(number, text[number - 1].decode(errors="replace"), "+" * is_added)
+            yield DiffLine(number, text[number - 1], "+" * is_added)

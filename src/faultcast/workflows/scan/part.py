@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
-from faultcast.features.lines import text_lines
+from faultcast.features.lines import decoded_lines
 from faultcast.features.snapshot import LEVELS, Level, Snapshot
 from faultcast.git.code_host import CodeHost
 from faultcast.git.process import GitError
@@ -129,7 +129,7 @@ class Part:
     def source(self, paths: Sequence[str]) -> list[list[str]]:
         """The lines of some ranked files. A repository on another machine gives none."""
         with suppress(InputError, OSError):
-            return [[line.decode(errors="replace") for line in text_lines(content)] for content in self._read(paths)]
+            return list(map(decoded_lines, self._read(paths)))
         return []
 
     def __getstate__(self) -> dict[str, Any]:
