@@ -2,7 +2,7 @@
 
 import pytest
 
-from faultcast import review, scan
+from faultcast import backtest, review, scan
 from tests.helpers.repositories import RepositoryBuilder
 
 LOGIC = "def rate(amount, limit):\n    if amount > limit:\n        return limit\n    return amount * 2\n"
@@ -62,6 +62,18 @@ def test_logic_leads_a_review(built):
     result = review("HEAD", built.path)
     assert {passage.path for passage in result.passages} == {"rate.py", *WITHOUT_LOGIC}
     assert result.passages[0].path == "rate.py"
+
+
+def test_a_backtest_reads_a_change_in_the_order_of_its_review(built, tmp_path):
+    copy = RepositoryBuilder(built.clone(tmp_path / "copy"))
+    change = review("HEAD", copy.path)
+    copy.commit("Fix a crash", {"rate.py": LOGIC.replace("* 2", "* 4")}, day=910)
+    copy.commit("Describe", {"README.md": "Hello"}, day=1300)
+    rows = backtest(copy.path, level="changed-passage", snapshots=1).predictions()
+    tested = zip(rows["priority"], rows["path"], rows["start_line"], strict=True)
+    assert [(path, line) for _, path, line in sorted(tested, reverse=True)] == [
+        (passage.path, passage.start_line) for passage in change.passages
+    ]
 
 
 @pytest.mark.parametrize(("old", "new", "leader"), [("amount", "total", "other.py"), ("min(", "max(", "busy.py")])

@@ -13,7 +13,8 @@ from faultcast.features.snapshot import Level
 from faultcast.git.repository import lacking_content
 from faultcast.history.past import HORIZON_DAYS
 from faultcast.prediction.changes import change_forecast
-from faultcast.prediction.forecast import Forecast, odds_of, shipped_model
+from faultcast.prediction.forecast import Forecast, shipped_model
+from faultcast.prediction.logic_first import shares_of_fixes
 from faultcast.prediction.predictor import Forecasts, Predictor
 from faultcast.project import Project
 from faultcast.support.arrays import Floats, Ints
@@ -150,7 +151,8 @@ class Replay:
             assert table.time is not None
             assert table.effort is not None
             risk = model.risk(table)
-            order = as_shares_of_commits(table, odds_of(risk) / table.effort)
+            shares = np.concatenate([shares_of_fixes(model, change) for change in tables])
+            order = as_shares_of_commits(table, shares / table.effort)
             predictions = {name: Predictions(risk, risk > model.threshold, order) for name in self.predictors}
             commit = table.identifiers["commit"][0]
             self.rounds.append(Round(commit=commit, time=int(table.time[0]), table=table, predictions=predictions))
