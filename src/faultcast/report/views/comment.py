@@ -19,7 +19,7 @@ from faultcast.project import Contents
 from faultcast.report.document import Block, Heading, ListEntry, Listing, Text
 from faultcast.report.views.findings import finding_entry
 from faultcast.report.views.passages import lines_of, links_to, opinion_points, passage_entry, quoted
-from faultcast.report.views.review import standing_phrase
+from faultcast.report.views.review import risk_sentences
 from faultcast.report.views.tests_to_run import suite_blocks
 from faultcast.support.errors import InputError
 from faultcast.support.text import counted, percent
@@ -123,11 +123,7 @@ class Comment:
     def _risk(self) -> Iterator[Block]:
         item = self._riskiest
         subject = "this change" if len(self.review["items"]) == 1 else f"its riskiest commit, {item['commit'][:9]},"
-        sentences = [
-            f"Risk {percent(item['risk'])}: the chance that {subject} brings in a bug that is fixed within a year."
-        ]
-        if item["standing"] is not None:
-            sentences.append(f"It is {standing_phrase(item['standing'], item['peers'])}.")
+        sentences = risk_sentences(subject, item["risk"], item["standing"], item["peers"])
         if item["reasons"]:
             sentences.append(f"Why: {'; '.join(item['reasons'])}.")
         yield Text(" ".join(sentences))

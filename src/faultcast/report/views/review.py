@@ -155,7 +155,7 @@ def _nothing(review: Review) -> str:
 
 
 def _whole(review: Review, item: ReviewItem) -> Iterator[Block]:
-    risk, *standing = risk_sentences(item)
+    risk, *standing = risk_sentences("it", item.risk, item.standing, item.peers)
     yield Text(risk, "strong")
     yield from map(Text, standing)
     what = _commits_in_brief(review, item)
@@ -164,9 +164,9 @@ def _whole(review: Review, item: ReviewItem) -> Iterator[Block]:
     yield Grid([Column("why")], [[reason] for reason in item.reasons])
 
 
-def risk_sentences(item: ReviewItem) -> list[str]:
-    risk = f"Risk {percent(item.risk)}: the chance that it brings in a bug that is fixed within a year."
-    return [risk, *(f"It is {standing}." for standing in _standing(item))]
+def risk_sentences(subject: str, risk: float, standing: float | None, peers: int) -> list[str]:
+    meaning = f"Risk {percent(risk)}: the chance that {subject} brings in a bug that is fixed within a year."
+    return [meaning, *(f"It is {phrase}." for phrase in _standing_phrases(standing, peers))]
 
 
 def _commits_in_brief(review: Review, item: ReviewItem) -> str:
@@ -178,16 +178,14 @@ def _commits_in_brief(review: Review, item: ReviewItem) -> str:
     return item.subject if len(commits) == 1 else ""
 
 
-def standing_phrase(standing: float, peers: int) -> str:
-    """The share is rounded down, so that it is never "riskier than 100%"."""
+def _standing_phrases(standing: float | None, peers: int) -> list[str]:
+    """Give one phrase, or none with too few peers. The share is rounded down, so it is never "riskier than 100%"."""
+    if standing is None or peers < FEWEST_PEERS:
+        return []
     points, others = math.floor(round(100 * standing, 9)), f"of the last {peers:,} changes here"
     if not points:
-        return f"among the least risky {others}"
-    return f"riskier than {'all' if points == 100 else f'{points}%'} {others}"
-
-
-def _standing(item: ReviewItem) -> list[str]:
-    return [] if item.standing is None or item.peers < FEWEST_PEERS else [standing_phrase(item.standing, item.peers)]
+        return [f"among the least risky {others}"]
+    return [f"riskier than {'all' if points == 100 else f'{points}%'} {others}"]
 
 
 def _commits(items: Sequence[ReviewItem], top: int | None) -> Iterator[Block]:
@@ -195,7 +193,8 @@ def _commits(items: Sequence[ReviewItem], top: int | None) -> Iterator[Block]:
     rows: list[list[Cell]] = []
     for item in sorted(items, key=lambda item: -item.risk)[:top]:
         rows.append([percent(item.risk), (item.commit or "")[:9], item.subject])
-        rows.extend(["", "", BULLET + fact] for fact in [*_standing(item), *item.reasons])
+        facts = [*_standing_phrases(item.standing, item.peers), *item.reasons]
+        rows.extend(["", "", BULLET + fact] for fact in facts)
     yield Grid([Column("risk", ""), Column("commit"), Column("subject, and why")], rows)
     yield from _rest(top, len(items), "commit")
 
