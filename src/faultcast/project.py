@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
@@ -25,6 +25,9 @@ from faultcast.support.errors import InputError
 if TYPE_CHECKING:
     from faultcast.source.annotations.coverage import Coverage
 
+
+KEPT_TREES = 8
+"""A back-test lists the files of hundreds of commits, and needs each list only for a while."""
 
 Reports = str | Path | Sequence[str | Path]
 """One coverage report, or several."""
@@ -130,7 +133,7 @@ class Project:
         self.rules_from = rules_from or commit
         """The commit whose .gitattributes say what kind a changed file is."""
         self.detector = detector or fix_detector(options.fix_pattern, options.bug_ids, repository)
-        self._listing = cache(lambda commit: list_tree(self.git, commit))
+        self._listing = lru_cache(KEPT_TREES)(lambda commit: list_tree(self.git, commit))
         self.kind = cache(self._kind)
         self._histories: dict[int, History] = {}
 

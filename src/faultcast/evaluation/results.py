@@ -14,7 +14,7 @@ from faultcast.evaluation.summary import Summary, Variance
 from faultcast.evaluation.trial import Predictions, Split, Trial
 from faultcast.learning.alignment import mid_ranks
 from faultcast.learning.model import labels_of
-from faultcast.support.arrays import Bools, Floats, Ints
+from faultcast.support.arrays import Bools, Floats, Ints, repeated
 from faultcast.tables.table import beside
 
 BOOTSTRAP_SAMPLES = 100
@@ -92,8 +92,8 @@ class Result:
         sizes, repeats = [len(split.test) for split in splits], np.array([split.repeat for split in splits])
         folds = np.arange(len(splits)) - np.searchsorted(repeats, repeats)
         own = {
-            "dataset": np.full(len(tested), self.dataset, object),
-            "model": np.full(len(tested), self.model, object),
+            "dataset": repeated(self.dataset, len(tested)),
+            "model": repeated(self.model, len(tested)),
             "repeat": np.repeat(repeats + 1, sizes),
             "fold": np.repeat(folds + 1, sizes),
             "actual": labels_of(table)[tested],

@@ -11,7 +11,7 @@ from faultcast.features.snapshot import Evidence, Level, Snapshot
 from faultcast.git.repository import SHALLOW_CURE, lacking_content
 from faultcast.history.past import HORIZON_DAYS, MOST_PLACES_FIXED, Past
 from faultcast.project import Project
-from faultcast.support.arrays import Bools, Floats, Ints, last_place, pair_keys, split_keys, value_at
+from faultcast.support.arrays import Bools, Floats, Ints, last_place, pair_keys, repeated, split_keys, value_at
 from faultcast.support.days import DAY
 from faultcast.support.errors import InputError
 from faultcast.support.text import date_of
@@ -58,7 +58,7 @@ class LabelWindow:
             raise lacking_content(snapshot.project.git)
         table, fixes = snapshot.table(level, columns, only_wanted=bool(columns)), self.fixes(level).number
         origin = {"commit": snapshot.project.line.commits[past.landing], "date": date_of(past.now)}
-        origin_columns = {name: np.full(len(table), value, dtype=object) for name, value in origin.items()}
+        origin_columns = {name: repeated(value, len(table)) for name, value in origin.items()}
         return replace(
             table,
             identifiers=origin_columns | dict(table.identifiers),

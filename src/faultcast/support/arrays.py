@@ -77,6 +77,11 @@ def value_at(values: NDArray[Any], places: Ints, default: object) -> NDArray[Any
     return np.append(values, np.array([default], dtype=values.dtype))[places]
 
 
+def repeated(text: str, count: int) -> NDArray[np.object_]:
+    """A column that holds one text in every row. `np.full` would make a copy of it for each."""
+    return np.array([text], dtype=object).repeat(count)
+
+
 def sums_by_group(group: Ints, values: Floats, count: int) -> Floats:
     """Sum the values in each of `count` groups. The group -1, which stands for none, is left out."""
     return np.bincount(group + 1, values, count + 1)[1:].astype(float)

@@ -17,7 +17,7 @@ from faultcast.prediction.forecast import Forecast, shipped_model
 from faultcast.prediction.logic_first import shares_of_fixes
 from faultcast.prediction.predictor import Forecasts, Predictor
 from faultcast.project import Project
-from faultcast.support.arrays import Floats, Ints
+from faultcast.support.arrays import Floats, Ints, repeated
 from faultcast.support.days import DAY
 from faultcast.support.errors import InputError
 from faultcast.support.progress import tracked
@@ -186,7 +186,7 @@ def _as_one_change(passages: Table, commit: str, time: float) -> Table:
     count = len(passages)
     return replace(
         passages,
-        identifiers={"commit": np.full(count, commit, object), **passages.identifiers},
+        identifiers={"commit": repeated(commit, count), **passages.identifiers},
         effort=passages.effort / passages.effort.sum(),
         time=np.full(count, time),
         label_time=np.full(count, time + WAIT),
