@@ -36,7 +36,8 @@ def _line(mark: str) -> str:
 
 def _block(start: str, end: str) -> str:
     """A block that is never closed runs to the end, as in a fragment. That also keeps the time linear."""
-    return rf"{start}(?s:.*?)(?:{end}|\Z)"
+    first = end[:2] if end.startswith("\\") else end[0]  # Skipping to it is quicker than trying `end` at every byte.
+    return rf"{start}(?:[^{first}]++|(?!{end}){first})*+(?:{end}|\Z)"
 
 
 def _nested(start: str, end: str, depth: int = 3) -> str:
