@@ -168,7 +168,7 @@ def test_a_report_says_when_findings_are_cut_off(format, count, is_cut):
     many = [Remark(READ_FIRST, "a.py", str(number), 1, 1, "x") for number in range(count)]
     view, notes = SimpleNamespace(own_formats=dict, remarks=lambda top: Remarks([READ_FIRST], many[:top])), []
     report = render(view, format, note=notes.append)
-    assert notes == (["Only the first 5,000 findings are reported; --format json gives every item."] if is_cut else [])
+    assert notes == (["Only the first 5,000 results are reported; --format json gives every item."] if is_cut else [])
     assert (b"Only the first 5,000" in report) == (is_cut and format == "sarif")
 
 

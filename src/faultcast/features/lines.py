@@ -1,6 +1,5 @@
 """Every line of some files, end to end, with what it does and the names that it uses."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntFlag, auto
@@ -16,7 +15,7 @@ from faultcast.source.bare import BareCode
 from faultcast.source.conventions import ending_of
 from faultcast.source.purposes import Purpose, count_ifs, read_purposes
 from faultcast.source.statements import read_statements
-from faultcast.source.text import TRAITS, CodeText, Trait, has, read_file, split_lines
+from faultcast.source.text import PART_OF_NAME, TRAITS, CodeText, Trait, has, read_file, split_lines
 from faultcast.support.arrays import Bools, Ints, Records, last_place, starts_of
 from faultcast.support.cache import Cache
 from faultcast.support.parallel import in_batches_by_size, run_tasks
@@ -79,8 +78,7 @@ _PARTS_OF_NAMES = {
     Mark.BOUND: "len length size sizeof offset index idx count max min limit pos end start",
     Mark.PARSING: "parse split replace match regex re trim strip encode decode escape path url slice substring",
 }
-_MARK_OF = {part: int(mark) for mark, parts in _PARTS_OF_NAMES.items() for part in parts.split()}
-_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_MARK_OF = {part.encode(): int(mark) for mark, parts in _PARTS_OF_NAMES.items() for part in parts.split()}
 MOST_WORDS = 255
 """Only this many words of a line are read, so that its count of names fits in a byte."""
 
@@ -132,7 +130,7 @@ def read_lines(contents: Contents, paths: Sequence[str], options: Options) -> Li
     return _unpacked([stored[key] for key in keys.values()])
 
 
-def names_in(text: bytes) -> NDArray[np.uint32]:
+def name_hashes(text: bytes) -> NDArray[np.uint32]:
     return CodeText(b"\n" + text).word_hashes()
 
 
@@ -212,7 +210,7 @@ def _add_statements(table: Records, code: BareCode) -> None:
 
 @lru_cache(maxsize=1 << 16)
 def _marks_of(name: bytes) -> int:
-    return sum({_MARK_OF.get(part.lower(), 0) for part in _PART.findall(name.decode("latin-1"))})
+    return sum({_MARK_OF.get(part.lower(), 0) for part in PART_OF_NAME.findall(name)})
 
 
 def _nest(table: Records) -> None:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from faultcast.source.text import PART_OF_NAME
+
 LONGEST_BUMP = 1000
 """A hunk of a bump has at most this many bytes."""
 
@@ -12,7 +14,6 @@ _VALUE = re.compile(rb"(?<!\w)v?\d")
 _FULL_VERSION = re.compile(rb"""["'][^"']*?\d+\.\d|\d+\.\d+\.\d|[(\[{]\s*\d+\s*,\s*\d+\s*,""")
 _CONDITION = re.compile(rb"\b(?:if|elif|unless|while|case|when)\b|[=!<>]=|\s[<>]\s")
 _NAME = re.compile(rb"[A-Za-z_]\w*")
-_PART_OF_NAME = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 _VERSION_WORDS = frozenset(b"version release ver".split())
 _COMPONENTS = frozenset(b"major minor micro tiny patch patchlevel build num number code hex".split())
@@ -43,7 +44,7 @@ def _declares_release(line: bytes) -> bool:
 
 def _names_release(name: bytes, is_full_version: bool) -> bool:
     """A plain number needs a name such as `VERSION_MINOR`, since `version = 2` may be that of anything."""
-    parts = [part.lower() for part in _PART_OF_NAME.findall(name)]
+    parts = [part.lower() for part in PART_OF_NAME.findall(name)]
     if not parts or not _OF_SOMETHING_ELSE.isdisjoint(parts):
         return False
     if parts in ([b"major"], [b"minor"], [b"patch"], [b"tiny"]):

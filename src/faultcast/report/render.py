@@ -81,7 +81,7 @@ def _remarks_text(view: View, format: str, top: int | None, note: Callable[[str]
         raise InputError(f"this result is not about lines of code, so it has no {format} form; use --format json")
     kept, cautions = remarks.items[:MOST_REMARKS], remarks.cautions
     if len(kept) < len(remarks.items):
-        cautions = [f"Only the first {MOST_REMARKS:,} findings are reported; --format json gives every item."]
+        cautions = [f"Only the first {MOST_REMARKS:,} results are reported; --format json gives every item."]
     if note:
         for caution in cautions:
             note(caution)

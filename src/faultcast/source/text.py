@@ -264,7 +264,8 @@ class QuotedText:
 
 _WORD = re.compile(rb"[\w\x80-\xff]+|[^\s,;(){}'\"\\]")
 _LAYOUT = b" \t\r\n\f\v,;(){}'\"\\"
-_NAME = re.compile(rb"[A-Za-z_]\w\w+")
+NAME = re.compile(rb"[A-Za-z_]\w\w+")
+PART_OF_NAME = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _IMPORT = re.compile(
     rb"\s*(?:#\s*(?:include|import)\b|import\b(?!\s*[=(.]\s*\S)|from \S+ import\b|extern crate\b"
     rb"|(?:(?:pub\S* |global )?us(?:e|ing)(?: static| function| const)?|package|alias|open)"
@@ -288,7 +289,7 @@ def without_layout(code: bytes) -> bytes:
 
 
 def names(line: bytes) -> set[bytes]:
-    return set(_NAME.findall(line))
+    return set(NAME.findall(line))
 
 
 def is_import(line: bytes) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from faultcast.features.changes.deletions import deletions_of, lines_above
 from faultcast.features.changes.renames import renamed_lines
 from faultcast.features.cutting import SHORTEST
-from faultcast.features.lines import Mark, added_lines, files_of_hunks, names_in
+from faultcast.features.lines import Mark, added_lines, files_of_hunks, name_hashes
 from faultcast.features.logic import holds_logic
 from faultcast.features.passages import Passages, content_columns, heat_columns, split_passages
 from faultcast.features.snapshot import Snapshot
@@ -172,7 +172,7 @@ class ChangedCode:
         text = b"".join(file.change.hunks.text for file in tests)[:TEST_BYTES]
         return {
             "tests_changed": np.full(len(passages), float(bool(text))),
-            "tests_mention": self._share_of_names(np.isin(lines.names, names_in(text))),
+            "tests_mention": self._share_of_names(np.isin(lines.names, name_hashes(text))),
         }
 
     def _repetition_columns(self) -> Columns:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faultcast.features.lines import Lines, names_in
+from faultcast.features.lines import Lines, name_hashes
 from faultcast.history.patches import CodeDiff, EditedFile
 from faultcast.source.text import words
 from faultcast.support.arrays import Bools
@@ -46,7 +46,7 @@ def _renames(uses: dict[Swap, int], lines: Lines) -> set[Swap]:
     names = np.sort(lines.names) if uses else lines.names
 
     def occurrences(name: bytes) -> int:
-        hashes = names_in(name)
+        hashes = name_hashes(name)
         return int((names.searchsorted(hashes, side="right") - names.searchsorted(hashes)).sum())
 
     return {(old, new) for (old, new), count in uses.items() if not occurrences(old) or occurrences(new) <= count}

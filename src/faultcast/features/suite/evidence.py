@@ -14,7 +14,6 @@ from faultcast.features.suite.titles import Titles, folder_words, stem_of, title
 from faultcast.features.suite.words import (
     WordIndex,
     is_compound,
-    names_in,
     part_terms,
     parts_of,
     parts_of_all,
@@ -24,6 +23,7 @@ from faultcast.git.objects import BlobStore
 from faultcast.history.past import Columns, Past
 from faultcast.project import Project
 from faultcast.source.suites import DATA, language_family
+from faultcast.source.text import names
 from faultcast.support.arrays import Bools, Floats, Ints
 
 RARE = 3
@@ -91,9 +91,9 @@ class SuiteEvidence:
 
     def _from_words(self, site: Site) -> tuple[Columns, dict[Link, Ints | Bools]]:
         words = self._words
-        line_names = names_in(site.text)
+        line_names = names(site.text)
         line_parts = parts_of_all(line_names)
-        nearby_names = line_names | names_in(site.surroundings)
+        nearby_names = line_names | names(site.surroundings)
         function_names = {_QUALIFIER.sub("", name).encode(errors="replace") for name in site.functions}
         title_share = self._titles.covered_by(title_words(site.path))
         columns = {

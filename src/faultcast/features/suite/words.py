@@ -9,6 +9,7 @@ from zlib import crc32
 
 import numpy as np
 
+from faultcast.source.text import NAME, PART_OF_NAME
 from faultcast.support.arrays import Floats, Ints, Records, pair_keys, ranges, split_keys
 
 TERM = np.dtype([("hash", "<i4"), ("count", "<i4")])
@@ -16,14 +17,9 @@ TERM = np.dtype([("hash", "<i4"), ("count", "<i4")])
 SATURATION, LENGTH_DISCOUNT = 1.2, 0.5
 """These are k1 and b of BM25: Robertson and Zaragoza (2009), "The Probabilistic Relevance Framework"."""
 
-_NAME = re.compile(rb"[A-Za-z_]\w\w+")
-_PART = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_PART = re.compile(PART_OF_NAME.pattern + rb"|\d+")
 _PART_MARK = b" "
 """A part is hashed after this, so that it differs from a whole name of the same spelling."""
-
-
-def names_in(text: bytes) -> set[bytes]:
-    return set(_NAME.findall(text))
 
 
 def whole_terms(names: Iterable[bytes]) -> Ints:
@@ -85,7 +81,7 @@ class WordIndex:
 
 def document_of(text: bytes) -> Records:
     """Count the terms of a text."""
-    names = Counter(_NAME.findall(text))
+    names = Counter(NAME.findall(text))
     counts = names.copy()
     for name, count in names.items():
         for part in parts_of(name):
