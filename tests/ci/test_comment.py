@@ -151,6 +151,11 @@ def test_no_other_comment_is_edited(github, post, token):
     assert github.bodies == [*before, own]
 
 
+def test_too_few_peers_give_no_standing(github, post):
+    post(items=[ITEM | {"standing": 0.0, "peers": 3}], passages=[PASSAGE | {"reader_score": 40, "concern": "Stale."}])
+    assert ("Risk 31%" in github.bodies[0], "changes here" in github.bodies[0]) == (True, False)
+
+
 def test_each_names_the_riskiest_commit(github, post):
     post(items=[ITEM, ITEM | {"commit": "abcdef0123" * 4, "risk": 0.5}, ITEM])
     assert "Risk 50%: the chance that its riskiest commit, abcdef012," in github.bodies[0]
