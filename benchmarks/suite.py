@@ -3,13 +3,9 @@
 import argparse
 from pathlib import Path
 
+from benchmarks.recent_changes import CHECKING
 from faultcast.prediction.suite_model import shipped_suite_model
 from training.suite import examples_by_repository, print_scores
-
-UNSEEN = (
-    "pallets/flask", "scrapy/scrapy", "curl/curl", "google/gson", "gohugoio/hugo", "tokio-rs/tokio", "vuejs/core",
-    "pallets/click",
-)  # fmt: skip
 
 
 def main():
@@ -17,7 +13,7 @@ def main():
     parser.add_argument("clones", type=Path)
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
-    examples = examples_by_repository(arguments.clones, UNSEEN, arguments.jobs)
+    examples = examples_by_repository(arguments.clones, CHECKING, arguments.jobs)
     print_scores(examples, dict.fromkeys(examples, shipped_suite_model()))
 
 

@@ -10,7 +10,7 @@ from faultcast.features.snapshot import Snapshot
 from faultcast.features.suite.evidence import SuiteEvidence
 from faultcast.features.suite.files import read_tests
 from faultcast.features.suite.links import ADDED, EDITED, RENAMED, UNLINKED
-from faultcast.features.suite.sites import Site, SomeLines, changed_files, sites_of_change, sites_of_lines
+from faultcast.features.suite.sites import LinesToTest, Site, changed_files, sites_of_change, sites_of_lines
 from faultcast.history.past import Past
 from faultcast.prediction.suite_model import shipped_suite_model
 from faultcast.project import Project
@@ -55,7 +55,7 @@ class Suite:
             *(test for test in ranked if test.path in remaining and test.path not in edited),
         ]
 
-    def for_lines(self, snapshot: Snapshot, places: Sequence[SomeLines], top: int) -> list[list[RankedTest]]:
+    def for_lines(self, snapshot: Snapshot, places: Sequence[LinesToTest], top: int) -> list[list[RankedTest]]:
         """Give the best `top` tests for each place in a snapshot's code, without those that are not linked to it."""
         rankings = (self._ranked([site], LEAST_PROBABILITY) for site in sites_of_lines(snapshot, places))
         return [[test for test in ranking if UNLINKED not in test.reasons][:top] for ranking in rankings]

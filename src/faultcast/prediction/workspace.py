@@ -21,7 +21,7 @@ from faultcast.support.days import DAY, YEAR_DAYS
 from faultcast.support.text import counted, date_of
 
 if TYPE_CHECKING:  # A scan loads nothing that only a review needs.
-    from faultcast.features.suite.sites import SomeLines
+    from faultcast.features.suite.sites import LinesToTest
     from faultcast.git.edits import Edits
     from faultcast.git.target import Target
     from faultcast.prediction.review import Review, Reviewer
@@ -89,7 +89,7 @@ class Workspace:
         with explaining_gaps(self.project.git):
             return self.reviewer_for(target).review(target, each=each, model=model, only_findings=only_findings)
 
-    def tests_for(self, places: Sequence["SomeLines"], snapshot: Snapshot | None = None) -> list[list["RankedTest"]]:
+    def tests_for(self, places: Sequence["LinesToTest"], snapshot: Snapshot | None = None) -> list[list["RankedTest"]]:
         """Name the few test files that belong to each place: in the committed code, or else in an `edited` snapshot."""
         return self._reviewer.suite.for_lines(snapshot or self.snapshot, places, MOST_TESTS) if places else []
 

@@ -36,7 +36,8 @@ def _line(mark: str) -> str:
 
 def _block(start: str, end: str) -> str:
     """A block that is never closed runs to the end, as in a fragment. That also keeps the time linear."""
-    first = end[:2] if end.startswith("\\") else end[0]  # Skipping to it is quicker than trying `end` at every byte.
+    # `end` is tried only where its first character stands, which is quicker. That character may be escaped.
+    first = end[:2] if end.startswith("\\") else end[0]
     return rf"{start}(?:[^{first}]++|(?!{end}){first})*+(?:{end}|\Z)"
 
 
@@ -288,8 +289,8 @@ def without_layout(code: bytes) -> bytes:
     return code.translate(None, _LAYOUT)
 
 
-def names(line: bytes) -> set[bytes]:
-    return set(NAME.findall(line))
+def names(text: bytes) -> set[bytes]:
+    return set(NAME.findall(text))
 
 
 def is_import(line: bytes) -> bool:

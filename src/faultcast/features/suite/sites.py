@@ -18,8 +18,8 @@ from faultcast.support.text import as_utf8
 MOST_SITES = 50
 """Of a huge change, the files with the largest diffs choose the tests."""
 
-SomeLines = tuple[str, Sequence[int]]
-"""This is a path, and the numbers of some of its lines, counted from 1."""
+LinesToTest = tuple[str, Sequence[int]]
+"""A place to find tests for is a path, and the numbers of some of its lines, counted from 1."""
 
 
 def _no_commits() -> Ints:
@@ -69,7 +69,7 @@ def sites_of_change(files: Sequence[FileChange], before: Snapshot | None) -> lis
     ]
 
 
-def sites_of_lines(snapshot: Snapshot, places: Sequence[SomeLines]) -> Iterator[Site]:
+def sites_of_lines(snapshot: Snapshot, places: Sequence[LinesToTest]) -> Iterator[Site]:
     """Yield a site for each place. One in a file that the snapshot lacks is known by its path alone."""
     paths = sorted({path for path, _ in places} & snapshot.code.files.keys())
     texts = {path: split_lines(as_utf8(text)) for path, text in zip(paths, snapshot.code.read(paths), strict=True)}

@@ -27,15 +27,15 @@ from faultcast.workflows.scan.groups import UNOWNED, Group, Grouping, folder_nam
 from faultcast.workflows.scan.plan import Budget, Plan, first_lines, parse_budget
 
 if TYPE_CHECKING:
-    from faultcast.features.suite.sites import SomeLines
+    from faultcast.features.suite.sites import LinesToTest
     from faultcast.history.fixes.evidence import Fix
     from faultcast.reader.reading import Reading
     from faultcast.source.annotations.coverage import Coverage
     from faultcast.workflows.scan.backtest_summary import BacktestSummary
 
 
-class Start(NamedTuple):
-    """A start tells a reader of a file or a function how to begin."""
+class StartingPoint(NamedTuple):
+    """A starting point tells a reader of a file or a function how to begin."""
 
     passage: Place | None
     """This is its first passage in the ranking, if it has several."""
@@ -89,7 +89,7 @@ class RepositoryScan:
                 return dict(zip(numbers, fixes, strict=True))
         return {}
 
-    def tests(self, places: Sequence["SomeLines"]) -> list[list[str]]:
+    def tests(self, places: Sequence["LinesToTest"]) -> list[list[str]]:
         """Name the test files that belong to each place."""
         with suppress(InputError, OSError):
             return [[test.path for test in tests] for tests in self.workspace.tests_for(places)]
@@ -205,8 +205,8 @@ class Scan(Tabular):
     def items(self) -> list[ScanItem]:
         return self.with_owners(self.ranking.items())
 
-    def starts_in(self, items: Sequence[ScanItem]) -> list[Start]:
-        """Give one for each of some files or functions."""
+    def starting_points(self, items: Sequence[ScanItem]) -> list[StartingPoint]:
+        """Tell where to begin in each of some files or functions."""
         passages, places = self.passages, self.passages.forecast.identifiers
         starts, ends, names = places["start_line"].tolist(), places["end_line"].tolist(), places["name"]
         rows_of = {(item.path, item.name): list[int]() for item in items}
@@ -214,7 +214,7 @@ class Scan(Tabular):
             for key in rows_of.keys() & {(path, None), (path, names[row])}:
                 rows_of[key].append(row)
 
-        def start_in(item: ScanItem) -> Start:
+        def starting_point(item: ScanItem) -> StartingPoint:
             rows = rows_of[item.path, item.name]
             if item.start_line and item.end_line:
                 rows = [row for row in rows if item.start_line <= starts[row] <= item.end_line]
@@ -222,9 +222,9 @@ class Scan(Tabular):
             else:
                 latest_fix = self.latest_fix(item.path)
             first = Place(item.path, starts[rows[0]], ends[rows[0]], names[rows[0]]) if len(rows) > 1 else None
-            return Start(first, latest_fix)
+            return StartingPoint(first, latest_fix)
 
-        return list(map(start_in, items))
+        return list(map(starting_point, items))
 
     def latest_fix(self, path: str) -> PastFix | None:
         part, path_there = self.place_of(path)

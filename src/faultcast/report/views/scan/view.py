@@ -190,7 +190,7 @@ def _backtest_data(summary: "BacktestSummary") -> dict[str, Any]:
 def _wholes(scan: Scan, items: Sequence[ScanItem]) -> list[ListEntry]:
     """List files or functions. What to do comes before why."""
     entries = []
-    for item, (passage, fix) in zip(items, scan.starts_in(items), strict=True):
+    for item, (passage, fix) in zip(items, scan.starting_points(items), strict=True):
         points, links = [], links_to([fix] if fix else [])
         if passage:
             lines = f"lines {line_range(passage.start_line, passage.end_line)}"
