@@ -91,6 +91,30 @@ def test_a_console_that_lacks_a_character_still_gets_the_error():
     assert (run.returncode, run.stderr.count("\n")) == (2, 1)
 
 
+INTERRUPTED_IN_A_FINALISER = """
+import signal, sys, time
+from faultcast.cli import main
+
+class Finalised:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+def command(arguments):
+    Finalised()
+    for _ in range(1000):
+        time.sleep(0.01)
+    return 0
+
+main.build_app = lambda chosen: command
+sys.exit(main.main())
+"""
+
+
+def test_ctrl_c_in_a_finaliser_still_ends_the_run():
+    run = subprocess.run([sys.executable, "-c", INTERRUPTED_IN_A_FINALISER], **PIPES)
+    assert (run.returncode, run.stderr) == (130, "faultcast: interrupted\n")
+
+
 def ignores_ctrl_c(pid):
     status = Path(f"/proc/{pid}/status")
     return status.exists() and int(status.read_text().split("SigIgn:")[1].split()[0], 16) >> (signal.SIGINT - 1) & 1

@@ -27,3 +27,23 @@ def test_workers_import_nothing_from_the_current_folder(tmp_path):
     program += "print(*run(abs, [-1, 2], jobs=2), os.environ.get('PYTHONSAFEPATH'))"
     done = subprocess.run([sys.executable, "-P", "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert (done.stdout, (tmp_path / "ran").exists()) == ("1 2 None\n", False)
+
+
+INTERRUPTED_WHILE_FORKING = """
+import os, signal
+from faultcast.support.parallel import run_tasks
+
+os.register_at_fork(after_in_{}=lambda: signal.raise_signal(signal.SIGINT))
+try:
+    print(*run_tasks(abs, [-1, -2, -3], jobs=2, quick=True))
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
+@pytest.mark.parametrize(("process", "printed"), [("parent", "interrupted\n"), ("child", "1 2 3\n")])
+def test_ctrl_c_during_a_fork_reaches_the_parent_alone(process, printed):
+    program = [sys.executable, "-c", INTERRUPTED_WHILE_FORKING.format(process)]
+    done = subprocess.run(program, capture_output=True, text=True, timeout=30)
+    assert (done.stdout, done.stderr) == (printed, "")

@@ -4,7 +4,10 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from _thread import interrupt_main
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from threading import Timer
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -62,7 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             setattr(sys, stream, open(os.devnull, "w"))  # noqa: PTH123, SIM115
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        with as_command():
+        with as_command(), _repeating_lost_ctrl_c():
             app = build_app(arguments[0] if arguments else None)
             return int(app(arguments))
     except BrokenPipeError:
@@ -74,6 +77,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (*EXPECTED_ERRORS, CycloptsError) as error:
         note(f"faultcast: error: {cause_of(error)}")
         return BAD_INPUT
+
+
+@contextmanager
+def _repeating_lost_ctrl_c() -> Iterator[None]:
+    """Python only prints a Ctrl-C that comes in a finaliser, and runs on. This sends it again a moment later."""
+    usual_hook = sys.unraisablehook
+
+    def hook(failure: "sys.UnraisableHookArgs") -> None:
+        if failure.exc_type is KeyboardInterrupt:
+            Timer(0.01, interrupt_main).start()
+        else:
+            usual_hook(failure)
+
+    sys.unraisablehook = hook
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual_hook
 
 
 def _tune_process() -> None:

@@ -112,12 +112,18 @@ def _in_forks(work: Callable[[Task], Result], tasks: Iterator[Task], workers: in
     if workers == 1:
         yield from map(work, tasks)
         return
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
     pool = ProcessPoolExecutor(workers, get_context("fork"), _follow, (os.getpid(),))
+
+    def submit(task: Task) -> Future[Result]:
+        # Python drops a Ctrl-C that comes during a fork, and a pool that is interrupted here may never shut down.
+        with _postponing_ctrl_c():
+            return pool.submit(work, task)
+
     with _explaining_killed_workers(), pool:
-        submitted = (pool.submit(work, task) for task in tasks)
+        submitted = map(submit, tasks)
         pending = deque(islice(submitted, 4 * workers))
         while pending:
             yield pending.popleft().result()
@@ -158,6 +164,16 @@ def _blind_to_current_folder() -> Iterator[None]:
         yield
     finally:
         os.environ.pop("PYTHONSAFEPATH", None)
+
+
+@contextmanager
+def _postponing_ctrl_c() -> Iterator[None]:
+    """A Ctrl-C inside the block takes effect when it ends. Forks and threads that start there never get one."""
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
 @contextmanager
