@@ -12,6 +12,8 @@ from tests.helpers.pages import imported_repository, python_file, watched_page
 
 collect_ignore = [] if FIREFOX else ["test_firefox.py"]
 
+CHROMIUM_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser")
+"""The headless shell comes first: it builds no window for each page, and so takes a third of the time."""
 SHOP = {
     "billing/tax/rates.py": (6, 50),
     "billing/invoice.py": (4, 25),
@@ -59,7 +61,7 @@ def shop(tmp_path_factory, report_on):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not (chromium := next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)):
         pytest.skip("the browser tests need chromium on the PATH")
     from playwright.sync_api import expect, sync_playwright
 
