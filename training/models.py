@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from faultcast.prediction.forecast import SHIPPED, risk_of
+from faultcast.support.parallel import one_thread
 from training.blend import Settings, calibrated, fit_blend
 from training.inputs import INPUTS
 from training.validation import validate
@@ -41,7 +41,7 @@ def main():
     arguments = parser.parse_args()
     repositories = [pickle.loads(path.read_bytes()) for path in sorted(arguments.folder.iterdir())]
     names = [name for name, (level, _) in INPUTS.items() if level in arguments.levels]
-    with threadpool_limits(1):  # Sums round differently when split between threads.
+    with one_thread():
         if arguments.validate:
             trials = list(with_unseen_models(repositories))
             for name in names:

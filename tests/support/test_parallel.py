@@ -29,6 +29,27 @@ def test_workers_import_nothing_from_the_current_folder(tmp_path):
     assert (done.stdout, (tmp_path / "ran").exists()) == ("1 2 None\n", False)
 
 
+def test_one_thread_also_holds_for_a_library_that_is_imported_later():
+    program = """
+import numpy
+from threadpoolctl import threadpool_info
+from faultcast.support.parallel import one_thread
+
+def threads():
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"]
+
+with one_thread():
+    print(threads())
+import sklearn
+with one_thread():
+    print(set(threads()))
+print(set(threads()))
+"""
+    variables = os.environ | {"OMP_NUM_THREADS": "3"}
+    done = subprocess.run([sys.executable, "-c", program], env=variables, capture_output=True, text=True)
+    assert done.stdout.split() == ["[]", "{1}", "{3}"]
+
+
 INTERRUPTED_WHILE_FORKING = """
 import os, signal
 from faultcast.support.parallel import run_tasks

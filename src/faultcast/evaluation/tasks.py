@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from faultcast.evaluation.trial import Predictions, Split, Trial
 from faultcast.learning.catalogue import Method
@@ -14,6 +13,7 @@ from faultcast.learning.model import examples_of
 from faultcast.learning.transfer.steps import for_tables, transferred
 from faultcast.support.arrays import Floats, Ints
 from faultcast.support.errors import InputError
+from faultcast.support.parallel import one_thread
 
 # A task's size never depends on the number of workers, because the result must not.
 SPLITS_PER_TASK = 5
@@ -61,7 +61,7 @@ def plan_probes(trial: Trial, first: Task, count: int) -> list[Task]:
 def run_task(task: Task) -> list[Predictions] | str:
     """Fit on each split's training rows and predict its test rows, or say why that failed."""
     try:
-        with threadpool_limits(1):  # Sums round differently when split between threads.
+        with one_thread():
             predictions = _refitted(task) if task.refits else _predicted(task)
     except Exception as error:  # A user's estimator may raise anything.
         return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

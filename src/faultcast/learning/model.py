@@ -20,6 +20,7 @@ from faultcast.learning.preparation import Prepared
 from faultcast.support.arrays import Bools, Floats
 from faultcast.support.errors import InputError
 from faultcast.support.files import write_atomically
+from faultcast.support.parallel import one_thread
 from faultcast.support.text import counted
 from faultcast.tables.table import LEVELS, Table
 
@@ -114,13 +115,11 @@ class Model:
 
 def fit_model(table: Table, method: Method, *, seed: int = 0, cost_ratio: float | None = None) -> Model:
     """Fit on every row of `table`."""
-    from threadpoolctl import threadpool_limits
-
     if method.transfer not in ("auto", "none"):
         cure = "use it in `evaluate`; a saved model meets another table with --adapt"
         raise InputError(f"{method.name} is fitted to the table that it will score, so {cure}")
     examples = examples_of(table, cost_ratio)
-    with threadpool_limits(1):  # Sums round differently when split between threads.
+    with one_thread():
         (fit,) = fit_method(method, examples, [np.arange(len(table))], seed)
         calibration, threshold = decision_rule(method, fit, examples)
     defects = int(examples.labels.sum())

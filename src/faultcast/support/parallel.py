@@ -8,10 +8,11 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from threading import Thread, current_thread, main_thread
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from faultcast.support.errors import InputError
 
@@ -82,6 +83,21 @@ def run_tasks(
         return
     with _blind_to_current_folder():
         yield from _in_pool(work, tasks, workers, prefer)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep BLAS and OpenMP to one thread. Sums round differently when split, and small products gain nothing."""
+    with _thread_pools(len(sys.modules)).limit(limits=1):
+        yield
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(imported_modules: int) -> Any:
+    """The search takes as long as a small fit, so it is repeated only after an import, which may have loaded one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _in_pool(work: Callable[[Task], Result], tasks: Iterable[Task], workers: int, prefer: str) -> Iterator[Result]:

@@ -9,11 +9,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
-from threadpoolctl import threadpool_limits
 
 from faultcast.learning.estimators.nominal import encode, find_categories
 from faultcast.learning.learner import Examples
 from faultcast.support.arrays import Floats, Ints
+from faultcast.support.parallel import one_thread
 
 
 class MetricEstimator(BaseEstimator):
@@ -77,7 +77,7 @@ class BinaryClassifier(ClassifierMixin, MetricEstimator, ABC):
             raise ValueError(f"y has one class only ({self.classes_[0]}); two are needed")
         if len(self.classes_) > 2:
             raise ValueError(f"Only binary classification is supported. y has {len(self.classes_)} classes.")
-        with threadpool_limits(1):  # On products this small, threads only wait for each other.
+        with one_thread():
             self._fit(Examples(metrics, classes == 1, self._levels()))
         return self
 

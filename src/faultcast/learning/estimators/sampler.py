@@ -9,12 +9,12 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
-from threadpoolctl import threadpool_limits
 
 from faultcast.learning.preparation import column_means
 from faultcast.learning.sampling.noise import without_noise
 from faultcast.learning.sampling.representatives import majority_mask, undersample
 from faultcast.support.arrays import Floats, Ints
+from faultcast.support.parallel import one_thread
 
 
 class ClusterUnderSampler(BaseEstimator):
@@ -81,7 +81,7 @@ class ClusterUnderSampler(BaseEstimator):
             inputs, labels = inputs[kept], labels[kept]
         seed = seed_from(self.random_state)
         clustering = None if self.clusterer is None else partial(cluster_with, self.clusterer, seed)
-        with threadpool_limits(1):  # On products this small, threads only wait for each other.
+        with one_thread():
             sample = undersample(inputs, labels, self.offset, np.random.default_rng(seed), clustering)
         self.sample_indices_, self.sample_sizes_ = kept[sample.rows], sample.sizes
         stands_in = majority_mask(labels)[sample.rows]
