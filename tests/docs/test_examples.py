@@ -25,9 +25,9 @@ def shared_cache(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    """This project's files with a short history of their own, since the real one may be shallow or absent."""
+    """Some of this project's files with a short history of their own, since the real one may be shallow or absent."""
     repository = RepositoryBuilder(tmp_path_factory.mktemp("project"))
-    for folder in ("src", "examples"):
+    for folder in ("src/faultcast/git", "examples"):
         shutil.copytree(ROOT / folder, repository.path / folder, ignore=shutil.ignore_patterns("__pycache__"))
     repository.commit("Start")
     for number, path in enumerate(sorted(repository.path.glob("src/faultcast/git/[a-z]*.py"))):

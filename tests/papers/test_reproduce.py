@@ -74,7 +74,8 @@ def test_the_tables_take_the_right_k_from_shared_folds(data):
 
 
 def test_the_bayes_paper_comes_out_digit_for_digit_on_cm1(monkeypatch):
-    monkeypatch.setitem(bayes.MODELS, "random-forest", "majority")
+    for tree in bayes.TREES:  # They are slow, and only the networks are checked.
+        monkeypatch.setitem(bayes.MODELS, tree, "majority")
     cm1 = read_table(public_file("nasa/cm1.arff"))
     stand_ins = [replace(cm1.take(np.r_[:12, -12:0]), name=name) for name in ("JM1", "KC1")]
     found = bayes.rerun([replace(cm1, name="CM1"), *stand_ins], only=None, repeats=10, seed=0, jobs=1, resume=False)
