@@ -2,6 +2,7 @@ import json
 import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pytest
@@ -28,20 +29,26 @@ SHOP = {
 @dataclass
 class Report:
     repository: Path
-    path: Path
-    data: dict
-    """The same scan as JSON."""
+    options: tuple
+    folder: Path
+
+    def written(self, name):
+        output = self.folder / name
+        assert main(["scan", str(self.repository), "--no-cache", "--jobs=1", f"--output={output}", *self.options]) == 0
+        return output
+
+    def __post_init__(self):
+        self.path = self.written("page.html")
+
+    @cached_property
+    def data(self):
+        """The same scan as JSON."""
+        return json.loads(self.written("data.json").read_text())
 
 
 @pytest.fixture(scope="session")
 def report_on(tmp_path_factory):
-    def write(repository, *options):
-        folder = tmp_path_factory.mktemp("report")
-        for name in ("page.html", "data.json"):
-            assert main(["scan", str(repository), "--no-cache", "--jobs=1", f"--output={folder / name}", *options]) == 0
-        return Report(repository, folder / "page.html", json.loads((folder / "data.json").read_text()))
-
-    return write
+    return lambda repository, *options: Report(repository, options, tmp_path_factory.mktemp("report"))
 
 
 @pytest.fixture(scope="session")
