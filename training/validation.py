@@ -5,7 +5,7 @@ import numpy as np
 from faultcast.evaluation.measures import calibration_error, effort_measures, ranking_measures
 from faultcast.features.cutting import SHORTEST
 from faultcast.features.snapshot import Evidence
-from faultcast.prediction.logic_first import shares_of_fixes
+from faultcast.prediction.logic_first import reading_priority
 from faultcast.prediction.predictor import LevelScorer
 
 FEWEST_DEFECTIVE = 5
@@ -40,7 +40,7 @@ def measure_commits(trials):
 def measure_changes(trials):
     for examples, model_named in trials:
         for table in examples["changes"]:
-            priority = shares_of_fixes(model_named("changed-passage"), table) / table.effort
+            priority = reading_priority(table, model_named("changed-passage").risk(table))
             yield effort_measures(priority, table.defect_counts, table.effort)
 
 

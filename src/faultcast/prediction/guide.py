@@ -17,7 +17,7 @@ from faultcast.findings.past_fixes import PastFix, listed_fixes, without_subject
 from faultcast.git.diffs import FileChange
 from faultcast.history.past import Columns, Events
 from faultcast.prediction.forecast import Reasons, shipped_model
-from faultcast.prediction.logic_first import shares_of_fixes
+from faultcast.prediction.logic_first import reading_priority
 from faultcast.project import Code
 from faultcast.support.arrays import Ints
 from faultcast.support.days import YEAR_DAYS
@@ -134,8 +134,10 @@ def reading_guide(change: ReviewedChange, expected_fixes: float) -> Guide:
     model, table, facts = shipped_model("changed-passage"), code.table(), Facts(code.columns | _fix_counts(events))
     assert table.effort is not None
     metrics = model.metrics_of(table)
-    shares = shares_of_fixes(model, table)
-    order = np.argsort(-shares / table.effort, kind="stable")
+    priority = reading_priority(table, model.risk(metrics))
+    odds = priority * table.effort
+    shares = odds / odds.sum()
+    order = np.argsort(-priority, kind="stable")
     reasons = Reasons(model, metrics, facts, "changed-passage")(order)
     place = {key: values.tolist() for key, values in table.identifiers.items()}
     is_written = code.passages.total(code.edits["is_added"]) > 0

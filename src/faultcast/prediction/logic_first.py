@@ -5,7 +5,6 @@ Imports, help text and tables do get changed by fixes, so a model can rank them 
 
 import numpy as np
 
-from faultcast.learning.model import Model
 from faultcast.prediction.forecast import odds_of
 from faultcast.support.arrays import Bools, Floats, Ints
 from faultcast.tables.table import Table
@@ -16,17 +15,14 @@ MARGIN = 0.99
 """The ceiling lies a little under the logic that sets it, so that the two never tie."""
 
 
-def shares_of_fixes(model: Model, passages: Table) -> Floats:
-    """Give each passage of one change its share of the fixes that the change will need."""
+def reading_priority(passages: Table, risk: Floats) -> Floats:
+    """Give the passages of one change the scores that a review reads them by: their odds of a fix for each line."""
     if not len(passages):
         return np.zeros(0)
     assert passages.effort is not None
     is_logic = passages.metrics[:, passages.columns.index("is_logic")] > 0
     _, file = np.unique(passages.identifiers["path"], return_inverse=True)
-    priority = odds_of(model.risk(passages)) / passages.effort
-    odds = held_back(priority, is_logic, file, LEADING_IN_REVIEW) * passages.effort
-    shares: Floats = odds / odds.sum()
-    return shares
+    return held_back(odds_of(risk) / passages.effort, is_logic, file, LEADING_IN_REVIEW)
 
 
 def held_back(scores: Floats, is_logic: Bools, file: Ints, leading_share: float) -> Floats:

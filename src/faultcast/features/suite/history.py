@@ -12,7 +12,7 @@ from faultcast.history.past import Past
 from faultcast.support.arrays import Floats, Ints, distinct, joined_on, matches_in_sorted, pair_keys, split_keys
 from faultcast.support.days import DAY
 
-LONGEST_BRANCH = 12
+MOST_COMMITS_IN_EPISODE = 12
 """A merge of more commits than this is many episodes."""
 LARGEST_EPISODE = 50
 """Files that share an episode with more tests or more product code than this do so by chance."""
@@ -89,7 +89,7 @@ class SuiteHistory:
 
 def _episodes(landings: Ints) -> Ints:
     """Give each commit's episode, which has the number of its first commit."""
-    is_short = np.bincount(landings)[landings] <= LONGEST_BRANCH
+    is_short = np.bincount(landings)[landings] <= MOST_COMMITS_IN_EPISODE
     return np.where(is_short, np.searchsorted(landings, landings), np.arange(len(landings)))
 
 

@@ -14,7 +14,7 @@ from faultcast.git.repository import lacking_content
 from faultcast.history.past import HORIZON_DAYS
 from faultcast.prediction.changes import change_forecast
 from faultcast.prediction.forecast import Forecast, shipped_model
-from faultcast.prediction.logic_first import shares_of_fixes
+from faultcast.prediction.logic_first import reading_priority
 from faultcast.prediction.predictor import Forecasts, Predictor
 from faultcast.project import Project
 from faultcast.support.arrays import Floats, Ints, repeated
@@ -149,10 +149,9 @@ class Replay:
         for tables in tables_by_period.values():
             table = stacked(tables)
             assert table.time is not None
-            assert table.effort is not None
-            risk = model.risk(table)
-            shares = np.concatenate([shares_of_fixes(model, change) for change in tables])
-            order = as_shares_of_commits(table, shares / table.effort)
+            risks = [model.risk(change) for change in tables]
+            priorities = [reading_priority(change, risk) for change, risk in zip(tables, risks, strict=True)]
+            risk, order = np.concatenate(risks), as_shares_of_commits(table, np.concatenate(priorities))
             predictions = {name: Predictions(risk, risk > model.threshold, order) for name in self.predictors}
             commit = table.identifiers["commit"][0]
             self.rounds.append(Round(commit=commit, time=int(table.time[0]), table=table, predictions=predictions))
