@@ -2,6 +2,14 @@
 
 FOLDER is that of `training.examples`. `--validate` fits nothing that ships: it scores each repository with models that
 were fitted without it.
+
+The models are small and plain, because by that test none of these finds .01 more of the fixes in a fifth of the lines:
+
+- for passages: inputs for what each line is for, boosted trees alone or in a blend, smoothing over neighbours, and a
+  pull towards the risk of the function or file;
+- for changed passages: shorter passages, more rows or inputs, larger networks, boosted trees, smoothing, and a loss
+  over each change as a list. A language model's scores as the target (3,388 passages) find .05 less than fixes do, and
+  blends of the two .01 to .02 less.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""Where to cut lines into passages: at the edges of functions, and else between statements."""
+"""Where to cut lines into passages: at the edges of functions, and else between statements.
+
+The edge of a function comes first, so a short class, or a statement that holds a named function, is cut there. A
+comment or docstring that is too long for one passage goes on in passages of its own. In a change, the changed lines of
+a short statement share a passage with the unchanged ones between them.
+"""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -10,7 +15,7 @@ from faultcast.support.arrays import Bools, Ints, starts_of
 SHORTEST, LONGEST = 5, LONGEST_STATEMENT
 """A passage has between these many lines that are not blank, unless its function or its statements do not allow it."""
 LONGEST_SPAN = 15
-"""No passage reaches over more lines than this, blank ones apart."""
+"""No passage reaches over more lines than this, blank ones apart. The extra lines spare a scrap of a line or two."""
 LONGEST_GAP = 6
 """Where only some lines are chosen, as in a change, a passage may skip this many between two statements."""
 

@@ -11,7 +11,7 @@ WEIGHTS = {Purpose.DECISION: 25, Purpose.ACTION: 10, Purpose.DATA: -4, Purpose.T
 
 
 def holds_logic(passages: Passages, purposes: Ints, is_script: Bools) -> Bools:
-    """Judge each passage by the purposes of its lines. `is_script` has an entry for each file.
+    """Judge each passage by the purposes of its lines. `is_script` marks the notebooks and the unparsed files.
 
     Outside a function, a call most often declares a constant, an option or a prototype, and a condition most often
     guards an import. So there it takes both, and no import.

@@ -1,4 +1,8 @@
-"""Twins of a bug: a fix changed some lines in one place, and the same lines still stand in another that is like it."""
+"""Twins of a bug: a fix changed some lines in one place, and the same lines still stand in another that is like it.
+
+The rules are simple, since more of them gain nothing: stricter surroundings, a fitted model, co-change between the two
+files and twins of pure insertions all leave the share that comes true where it is.
+"""
 
 import re
 from collections import Counter

@@ -75,6 +75,8 @@ class Brief(ABC):
 
 
 class ReviewBrief(Brief):
+    """Only the data holds the risk, since agents act on past fixes and findings, and not on a percentage."""
+
     def __init__(self, review: Review) -> None:
         self._review = review
         self._fixes = first_places((_place_of(passage), passage.past_fixes) for passage in review.passages)

@@ -1,4 +1,9 @@
-"""Scoring changes: a risk for each, and where that stands among the changes before it."""
+"""Scoring changes: a risk for each, and where that stands among the changes before it.
+
+The model is not adapted to each repository. On four of them, an adjustment fitted to their own commits left the AUC at
+.87, and found 64% of the bugs in a fifth of the lines instead of 66%. It only lowered the calibration error, from .022
+to .014. On ovs and patchwork it found 6 and 15 points more, which is within their noise.
+"""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple

@@ -74,7 +74,11 @@ class Reading:
         return [f"The reader gave no valid score to {counted(skipped, 'passage')} that it was sent."] if skipped else []
 
     def ordered(self, places: Iterable[int]) -> list[int]:
-        """Put some places in order: by falling score, and else as they are. Those that were not read come last."""
+        """Put some places in order: by falling score, and else as they are. Those that were not read come last.
+
+        Weighting the scores by faultcast's priority finds .02 more, give or take .02 (177 training changes), and by
+        length or file no more. That does not repay an order which contradicts the scores shown.
+        """
         if not self.leads:
             return list(places)
         return sorted(places, key=lambda place: -self.opinions[place].score if place in self.opinions else 1)
