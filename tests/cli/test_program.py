@@ -91,7 +91,7 @@ def test_a_console_that_lacks_a_character_still_gets_the_error():
     assert (run.returncode, run.stderr.count("\n")) == (2, 1)
 
 
-INTERRUPTED_IN_A_FINALISER = """
+INTERRUPTED_IN_A_SPECIAL_METHOD = """
 import signal, sys, time
 from faultcast.cli import main
 
@@ -99,8 +99,12 @@ class Finalised:
     def __del__(self):
         signal.raise_signal(signal.SIGINT)
 
+class Attribute:
+    def __set_name__(self, owner, name):
+        signal.raise_signal(signal.SIGINT)
+
 def command(arguments):
-    Finalised()
+    {}
     for _ in range(1000):
         time.sleep(0.01)
     return 0
@@ -110,8 +114,9 @@ sys.exit(main.main())
 """
 
 
-def test_ctrl_c_in_a_finaliser_still_ends_the_run():
-    run = subprocess.run([sys.executable, "-c", INTERRUPTED_IN_A_FINALISER], **PIPES)
+@pytest.mark.parametrize("statement", ["Finalised()", "class Owner: attribute = Attribute()"])
+def test_a_ctrl_c_that_python_drops_or_wraps_still_ends_the_run(statement):
+    run = subprocess.run([sys.executable, "-c", INTERRUPTED_IN_A_SPECIAL_METHOD.format(statement)], **PIPES)
     assert (run.returncode, run.stderr) == (130, "faultcast: interrupted\n")
 
 

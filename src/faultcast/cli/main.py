@@ -65,7 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             setattr(sys, stream, open(os.devnull, "w"))  # noqa: PTH123, SIM115
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        with as_command(), _repeating_lost_ctrl_c():
+        with as_command(), _keeping_ctrl_c():
             app = build_app(arguments[0] if arguments else None)
             return int(app(arguments))
     except BrokenPipeError:
@@ -80,19 +80,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 @contextmanager
-def _repeating_lost_ctrl_c() -> Iterator[None]:
-    """Python only prints a Ctrl-C that comes in a finaliser, and runs on. This sends it again a moment later."""
+def _keeping_ctrl_c() -> Iterator[None]:
+    """Python only prints a Ctrl-C that comes in a finaliser, and an import may wrap one in another error."""
     usual_hook = sys.unraisablehook
 
     def hook(failure: "sys.UnraisableHookArgs") -> None:
         if failure.exc_type is KeyboardInterrupt:
-            Timer(0.01, interrupt_main).start()
+            Timer(0.01, interrupt_main).start()  # By then the finaliser has ended.
         else:
             usual_hook(failure)
 
     sys.unraisablehook = hook
     try:
         yield
+    except Exception as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            raise KeyboardInterrupt from error
+        raise
     finally:
         sys.unraisablehook = usual_hook
 
