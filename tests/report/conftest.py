@@ -1,9 +1,7 @@
 import json
 import shutil
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import pytest
 
@@ -26,24 +24,20 @@ SHOP = {
 """Each file's number of functions, and the lines of each."""
 
 
-@dataclass
 class Report:
-    repository: Path
-    options: tuple
-    folder: Path
-
-    def written(self, name):
-        output = self.folder / name
-        assert main(["scan", str(self.repository), "--no-cache", "--jobs=1", f"--output={output}", *self.options]) == 0
-        return output
-
-    def __post_init__(self):
-        self.path = self.written("page.html")
+    def __init__(self, repository, options, folder):
+        self.repository, self.options, self.path = repository, options, folder / "page.html"
+        self._scan_to(self.path)
 
     @cached_property
     def data(self):
         """The same scan as JSON."""
-        return json.loads(self.written("data.json").read_text())
+        output = self.path.with_name("data.json")
+        self._scan_to(output)
+        return json.loads(output.read_text())
+
+    def _scan_to(self, output):
+        assert main(["scan", str(self.repository), "--no-cache", "--jobs=1", f"--output={output}", *self.options]) == 0
 
 
 @pytest.fixture(scope="session")

@@ -81,7 +81,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 @contextmanager
 def _keeping_ctrl_c() -> Iterator[None]:
-    """Python only prints a Ctrl-C that comes in a finaliser, and an import may wrap one in another error."""
+    """Make every Ctrl-C end the block with `KeyboardInterrupt`.
+
+    Python drops one that comes in a finaliser, and an import may wrap one in another error.
+    """
     usual_hook = sys.unraisablehook
 
     def hook(failure: "sys.UnraisableHookArgs") -> None:

@@ -75,7 +75,7 @@ class Brief(ABC):
 
 
 class ReviewBrief(Brief):
-    """Only the data holds the risk, since agents act on past fixes and findings, and not on a percentage."""
+    """The text leaves out the risk, since agents act on past fixes and findings, and not on a percentage."""
 
     def __init__(self, review: Review) -> None:
         self._review = review

@@ -94,7 +94,10 @@ def one_thread() -> Iterator[None]:
 
 @lru_cache(maxsize=1)
 def _thread_pools(imported_modules: int) -> Any:
-    """The search takes as long as a small fit, so it is repeated only after an import, which may have loaded one."""
+    """Find the libraries' thread pools, which takes as long as a small fit.
+
+    `imported_modules` only keys the cache, so that the search is repeated after an import, which may load a pool.
+    """
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -185,11 +188,11 @@ def _blind_to_current_folder() -> Iterator[None]:
 @contextmanager
 def _postponing_ctrl_c() -> Iterator[None]:
     """A Ctrl-C inside the block takes effect when it ends. Forks and threads that start there never get one."""
-    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    usual_mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual_mask)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ MOST_SITES = 50
 """Of a huge change, the files with the largest diffs choose the tests."""
 
 LinesToTest = tuple[str, Sequence[int]]
-"""A place to find tests for is a path, and the numbers of some of its lines, counted from 1."""
+"""This is a path, and the numbers of some of its lines, counted from 1."""
 
 
 def _no_commits() -> Ints:
